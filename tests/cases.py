@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import mlmigrate
+from mlmigrate.planning.packs import installed_packs
 
 FIXTURES = Path(__file__).parent / "fixtures"
 # The last line keeps these imports in use, so that cases need not show them going.
@@ -54,8 +55,12 @@ class Case:
         }
 
     def plan(self, folder):
-        ranges = {"torch": self.settings.get("torch", "0.3..2.x")}
-        return mlmigrate.plan(folder, ranges, options=self.settings.get("options", "").split())
+        ranges = {name: self.settings[name] for name in installed_packs() if name in self.settings}
+        return mlmigrate.plan(
+            folder,
+            ranges or {"torch": "0.3..2.x"},
+            options=self.settings.get("options", "").split(),
+        )
 
 
 def parse_cases(text, prefix):

@@ -1,7 +1,9 @@
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
+from packaging.version import Version
 
 from cases import FIXTURES, all_cases, lay_out, parse_cases, read_back
 from mlmigrate.planning.packs import all_rules, installed_packs
@@ -33,31 +35,49 @@ def test_case(case, project):
     assert case.plan(project).fixes == ()
 
 
-@each([case for case in CASES if "prints" in case.settings])
+@each([case for case in CASES if "prints" in case.settings and "runs-on" not in case.settings])
 def test_migrated_case_runs_on_torch(case, project, run_on_torch):
     migrate(case, project)
 
     assert run_on_torch() == case.settings["prints"]
 
 
-@pytest.mark.skipif("OLD_TORCH_PYTHON" not in os.environ, reason="needs a Python with torch 1.0")
-def test_old_torch_prints_the_same(project):
-    cases = [case for case in CASES if case.settings.get("oracle") == "torch 1.0"]
-    printed = {}
-    for number, case in enumerate(cases):
-        lay_out(project / str(number), case.before)
-        command = [os.environ["OLD_TORCH_PYTHON"], "main.py"]
-        result = subprocess.run(command, cwd=project / str(number), capture_output=True, text=True)
-        printed[case.name] = result.stdout.rstrip("\n") or result.stderr
+def run_on_stack(name, folder):
+    """Run main.py in the environment that `torch 1.4` names: $STACKS/torch-1.4."""
+    python = Path(os.environ.get("STACKS", "")) / name.replace(" ", "-") / "bin/python"
+    if "STACKS" not in os.environ or not python.exists():
+        pytest.skip(f"needs an environment with {name} in $STACKS")
+    result = subprocess.run([python, "main.py"], cwd=folder, capture_output=True, text=True)
+    return result.stderr if result.returncode else result.stdout.rstrip("\n")
 
-    assert printed == {case.name: case.settings["prints"] for case in cases}
+
+@each([case for case in CASES if "runs-on" in case.settings])
+def test_migrated_case_runs_on_another_stack(case, project):
+    migrate(case, project)
+
+    assert run_on_stack(case.settings["runs-on"], project) == case.settings["prints"]
+
+
+@each([case for case in CASES if "oracle" in case.settings])
+def test_original_prints_the_same_on_its_old_stack(case, project):
+    lay_out(project, case.before)
+
+    assert run_on_stack(case.settings["oracle"], project) == case.settings["prints"]
+
+
+def range_for_example(rule):
+    """From the release before the change."""
+    pack = next((p for p in installed_packs().values() if rule in p.rules), None)
+    if pack is None or not rule.changed:
+        return "torch: 1.4"
+    older = [release for release in pack.releases if Version(release) < Version(rule.changed)]
+    return f"{pack.name}: {'0.3' if older[-1] == '0.4' else older[-1]}"
 
 
 @pytest.mark.parametrize("rule", [r for r in all_rules() if "\n    " in r.doc], ids=lambda r: r.id)
 def test_example_in_the_manual_is_true(rule, project):
     lines = [line[4:] for line in rule.doc.split("\n") if line.startswith("    ")]
-    source = "0.1" if rule.changed == "0.2" else "0.3"
-    settings = f"torch: {source}\noptions: {rule.option or ''}\n"
+    settings = f"{range_for_example(rule)}\noptions: {rule.option or ''}\n"
     (case,) = parse_cases("=== example\n" + settings + "\n".join(lines), rule.id)
 
     plan = migrate(case, project)

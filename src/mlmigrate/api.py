@@ -14,8 +14,10 @@ from mlmigrate.analysis.values import (
     Value,
 )
 from mlmigrate.matching.kinds import Attribute, Call, Function, Name, Operation, Subscript
+from mlmigrate.matching.moves import Moves
 from mlmigrate.matching.nodes import Node
 from mlmigrate.matching.project import Project
+from mlmigrate.matching.removals import Removals
 from mlmigrate.matching.rules import Match, Pack, Rule, fix, report, rule, rules_in
 from mlmigrate.rewrite.edits import Code, Edit
 from mlmigrate.versions.ranges import Range
@@ -35,6 +37,7 @@ __all__ = [
     "Invocation",
     "Match",
     "Model",
+    "Moves",
     "Name",
     "Node",
     "Object",
@@ -43,6 +46,7 @@ __all__ = [
     "Primitive",
     "Project",
     "Range",
+    "Removals",
     "Rule",
     "Slice",
     "Subscript",

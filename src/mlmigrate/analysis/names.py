@@ -28,9 +28,9 @@ class Names:
     ) -> Imported | ProjectModule:
         parts = [part for part in source.module.split(".") if part][: 1 if binds_top else None]
         root = self._modules.root(source, unit.location, unit.summary.search_paths)
-        return ProjectModule(root.joinpath(*parts)) if root else self._imported(".".join(parts))
+        return ProjectModule(root.joinpath(*parts)) if root else self.imported(".".join(parts))
 
-    def _imported(self, name: str) -> Imported:
+    def imported(self, name: str) -> Imported:
         for model in self._models:
             name = model.canonical(name)
         return Imported(name)
@@ -51,7 +51,7 @@ class Names:
         if isinstance(owner, Imported):
             is_short = owner.name.count(".") < _LONGEST_NAME
             self._graph.create(
-                into, [self._imported(f"{owner.name}.{name}") if is_short else UNKNOWN]
+                into, [self.imported(f"{owner.name}.{name}") if is_short else UNKNOWN]
             )
             return
         variable = self.variable(owner, name)
@@ -76,7 +76,7 @@ class Names:
                     self._graph.link(variable, into)
                     return True
                 continue
-            candidate = self._imported(f"{module.name}.{name}")
+            candidate = self.imported(f"{module.name}.{name}")
             if any(model.provides(candidate.name) for model in self._models):
                 self._graph.create(into, [candidate])
                 return True

@@ -123,8 +123,6 @@ def delete(node: Node) -> Edit:
         _check_own_statement(node)
         return edits.Delete(node.path, place_of(node.ast), NOTHING)
     listing, items = node.parent.ast, items_of(node.parent.ast)
-    if isinstance(node.ast, ast.alias) and len(items) == 1:
-        return delete(node.parent)
     position = next(
         n for n, item in enumerate(items) if item is node.ast or _keyword_of(node) is item
     )

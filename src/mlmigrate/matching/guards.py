@@ -2,7 +2,7 @@
 
 import ast
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from enum import Enum
 from typing import Any
 
@@ -11,6 +11,7 @@ from packaging.version import Version
 from mlmigrate.matching.kinds import Attribute, Call, Name, Operation
 from mlmigrate.matching.nodes import Node
 from mlmigrate.matching.rules import Pack, Rule
+from mlmigrate.versions.ranges import Range
 
 
 class Reach(Enum):
@@ -44,9 +45,15 @@ _STRING_METHODS = ("startswith", "split", "partition", "replace")
 
 
 class Guards:
-    def __init__(self, pack: Pack, target: Version) -> None:
+    def __init__(self, pack: Pack, versions: Range) -> None:
         self._pack = pack
-        self._target = target
+        self._versions = versions
+        number = ".".join(map(str, (*versions.target.release, 0)[:3]))
+        self._values: Mapping[str, object] = (
+            pack.version_names(versions.target)
+            if pack.version_names
+            else {f"{name}.__version__": number for name in pack.import_names}
+        )
         self._checks: dict[object, bool] = {}
 
     def reach(self, node: Node, rule: Rule) -> Reach:
@@ -83,11 +90,28 @@ class Guards:
 
     def _is_newer(self, node: Node) -> bool:
         attribute = f".{node.name}" if isinstance(node, Attribute) else None
-        return self._has(node.qualname) is True or self._has(attribute) is True
+        if isinstance(node.ast, ast.alias) and self._imports(node.import_path or ""):
+            return True
+        return any(self._has(n) for n in (node.qualname, attribute) if n in self._pack.introduced)
+
+    def _imports(self, path: str) -> bool:
+        """Whether importing this name works on the target."""
+        is_new = any(f"{path}.".startswith(f"{name}.") for name in self._pack.introduced)
+        if self._pack.removed is None:
+            return is_new
+        is_own = path.partition(".")[0] == self._pack.name
+        return (is_new or is_own) and self._has(path) is not False
 
     def _has(self, name: str | None) -> bool | None:
-        first = self._pack.introduced.get(name or "")
-        return None if first is None else self._target >= Version(first)
+        first, removed = self._pack.introduced.get(name or ""), self._pack.removed
+        if first is not None:
+            return self._versions.reaches(first)
+        if removed is None or not name or name.startswith("."):
+            return None
+        if row := removed.find(name, self._versions):
+            return row.is_stub
+        # Old code can only ask for what has existed, so the newest release has all the rest.
+        return self._versions.reaches(self._pack.releases[-1]) or None
 
     def _probed(self, node: Node) -> str | None:
         """The name that a `hasattr` looks for, if it says anything about the library."""
@@ -96,7 +120,7 @@ class Guards:
         ):
             return None
         owner, name = node.args[0].qualname or "", node.args[1].literal
-        if owner.partition(".")[0] == self._pack.name:
+        if owner.partition(".")[0] in self._pack.import_names:
             return f"{owner}.{name}"
         return f".{name}" if f".{name}" in self._pack.introduced else None
 
@@ -108,7 +132,7 @@ class Guards:
 
     def _mentions_version(self, test: Node, depth: int) -> bool:
         for node in test.walk():
-            if node.qualname == f"{self._pack.name}.__version__" or self._probed(node):
+            if node.qualname in self._values or self._probed(node):
                 return True
             is_followed = depth < 3 and isinstance(node, Name | Attribute | Call)
             assigned = _assigned(node) if is_followed else None
@@ -132,8 +156,8 @@ class Guards:
         def value(child: Node) -> Any:
             return self._evaluate(child, variables)
 
-        if node.qualname == f"{self._pack.name}.__version__" and not isinstance(node, Call):
-            return ".".join(map(str, (*self._target.release, 0)[:3]))
+        if node.qualname in self._values and not isinstance(node, Call):
+            return self._values[node.qualname or ""]
         if (probed := self._probed(node)) and self._has(probed) is not None:
             return self._has(probed)
         match node.ast:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from mlmigrate.analysis.graph import Cell, Slot, downstream, upstream
 from mlmigrate.analysis.values import Container, Imported, Instance, ProjectClass, Value
-from mlmigrate.matching import editing
+from mlmigrate.matching import editing, imports
 from mlmigrate.rewrite.edits import Code, Edit
 from mlmigrate.rewrite.tidying import is_pure
 from mlmigrate.source.syntax import FUNCTIONS, place_of
@@ -159,6 +159,11 @@ class Node:
     def qualname(self) -> str | None:
         """The one library name that this always means, however it was imported."""
         return self._imported_name
+
+    @property
+    def import_path(self) -> str | None:
+        """The library name as this file's imports spell it, which `qualname` may have tidied."""
+        return imports.import_path(self)
 
     @property
     def _imported_name(self) -> str | None:

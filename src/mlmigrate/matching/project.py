@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -33,7 +33,7 @@ class File:
 
     @cached_property
     def speller(self) -> Speller:
-        return Speller(self.syntax)
+        return Speller(self.syntax, self.project._submodules)
 
     @cached_property
     def _places(self) -> dict[Cell, list[int]]:
@@ -63,10 +63,12 @@ class Project:
         units: Mapping[Path, Unit],
         documents: Mapping[Path, Document],
         ranges: Mapping[str, Range],
+        modules: Collection[str],
     ) -> None:
         self.ranges = ranges
         """By pack name."""
         self._solver = solver
+        self._submodules = [module for module in modules if "." in module]
         self._units = units
         self._documents = documents
         self._shared: dict[object, Any] = {}

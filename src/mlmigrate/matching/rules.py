@@ -1,17 +1,24 @@
 """What a pack is made of: rules, and the matches that they return."""
 
+from __future__ import annotations
+
 import ast
 import importlib
 import inspect
 import pkgutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+from packaging.version import Version
 
 from mlmigrate.analysis.model import Model
 from mlmigrate.matching.nodes import Node
 from mlmigrate.rewrite.edits import Edit
 from mlmigrate.versions.ranges import Range
+
+if TYPE_CHECKING:
+    from mlmigrate.matching.removals import Removals
 
 
 @dataclass(frozen=True)
@@ -42,7 +49,7 @@ Trigger = type[ast.AST] | str
 """
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rule:
     id: str
     on: tuple[Trigger, ...]
@@ -53,12 +60,15 @@ class Rule:
     option: str | None
     doc: str
     match: Callable[[Any], Match | None]
+    last_resort: bool = False
 
     @property
     def summary(self) -> str:
         return self.doc.partition("\n")[0]
 
     def applies(self, versions: Range) -> bool:
+        if not self.changed:
+            return True
         is_old_enough = not self.silent or versions.starts_before(self.changed)
         return versions.reaches(self.changed) and is_old_enough
 
@@ -67,26 +77,29 @@ def rule(
     id: str,
     *,
     on: Trigger | Iterable[Trigger],
-    changed: str,
+    changed: str = "",
     silent: bool = False,
     needs: str | None = None,
     errors: Sequence[str] = (),
     option: str | None = None,
+    last_resort: bool = False,
 ) -> Callable[[Callable[[Any], Match | None]], Rule]:
     """Make a rule of a matcher, whose docstring is the rule's manual page.
 
-    changed: the release that broke the old code.
+    changed: the release that broke the old code; none for what is a bug on every release.
     silent: the old code is still valid and means something else, so only older sources are edited.
     needs: the oldest release that runs the fix, if later than `changed`.
     errors: the messages that the rule cures.
     option: the pack's option that switches the rule on.
+    last_resort: it passes over what another rule has found or rewritten.
     """
     triggers = (on,) if isinstance(on, str | type) else tuple(on)
 
     def make(match: Callable[[Any], Match | None]) -> Rule:
         doc = inspect.getdoc(match) or ""
+        first = needs or changed
         return Rule(
-            id, triggers, changed, silent, needs or changed, tuple(errors), option, doc, match
+            id, triggers, changed, silent, first, tuple(errors), option, doc, match, last_resort
         )
 
     return make
@@ -105,6 +118,18 @@ class Pack:
     """Names that date code, as `torch.no_grad` or `.item`, with their first release."""
     options: Mapping[str, str] = field(default_factory=dict)
     """Flags that are off by default, with their help."""
+    modules: Sequence[str] = ()
+    """Its other import names, and the submodules that importing their package does not load."""
+    follows: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """Packs whose range brings this one along, each with its releases and those that fit them."""
+    removed: Removals | None = None
+    """What it has lost, for `hasattr` checks and for imports that have a fallback."""
+    version_names: Callable[[Version], Mapping[str, object]] | None = None
+    """The names that tell its version, with their values in a release, if not `__version__`."""
+
+    @property
+    def import_names(self) -> set[str]:
+        return {name.partition(".")[0] for name in (self.name, *self.modules)}
 
 
 def rules_in(package: str) -> list[Rule]:

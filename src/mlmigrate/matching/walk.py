@@ -26,7 +26,7 @@ class Dispatcher:
         for node in file.syntax.parents:
             rules = self._rules.get(type(node), [])
             if isinstance(node, _NAMED):
-                rules = rules + [rule for rule in self._by_name(file, node) if rule not in rules]
+                rules = list(dict.fromkeys(rules + self._by_name(file, node)))
             for rule in rules:
                 yield rule, file.node(node)
 
@@ -41,7 +41,7 @@ class Dispatcher:
         rules = self._rules.get(name + suffix, [])
         if not suffix and f"{name}.".startswith(self._packages):
             inside = (package for package in self._packages if f"{name}.".startswith(package))
-            rules = rules + self._rules[next(inside) + "*"]
+            rules = rules + [rule for package in inside for rule in self._rules[package + "*"]]
         mention = file.node(named)
         return (
             rules if rules and mention._imported_name and (suffix or not _is_copy(mention)) else []

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from mlmigrate.errors import SourceError
 from mlmigrate.planning.findings import Change
 from mlmigrate.rewrite.edits import Edit
+from mlmigrate.rewrite.imports import Removable
 from mlmigrate.rewrite.rendering import render
-from mlmigrate.rewrite.tidying import Removable
 from mlmigrate.source.document import Document, compile_error, deep_recursion
 from mlmigrate.source.syntax import Syntax
 

@@ -1,7 +1,7 @@
 """Run the rules over one file and turn their matches into changes."""
 
 import ast
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from mlmigrate.errors import FileError
 from mlmigrate.matching.guards import Guards, Reach
@@ -10,6 +10,7 @@ from mlmigrate.matching.project import File
 from mlmigrate.matching.rules import Match, Pack, Rule
 from mlmigrate.matching.walk import Dispatcher
 from mlmigrate.planning import syntax_stage
+from mlmigrate.planning.claims import Claims
 from mlmigrate.planning.findings import Change, Confidence, Finding
 from mlmigrate.planning.packs import all_rules, names_rule, suggestion
 from mlmigrate.planning.suppression import Suppressions
@@ -30,7 +31,7 @@ class Collector:
         self.errors: list[FileError] = []
         self.warnings: list[str] = []
         self._packs = {rule.id: pack for pack in packs for rule in pack.rules}
-        self._guards = {pack.name: Guards(pack, ranges[pack.name].target) for pack in packs}
+        self._guards = {pack.name: Guards(pack, ranges[pack.name]) for pack in packs}
         self._newer_names = {
             pack.name: {
                 name: first
@@ -55,7 +56,7 @@ class Collector:
     def collect(self, file: File) -> list[Change]:
         suppressions = Suppressions(file.syntax)
         self._check_spelling(suppressions, file.document.path)
-        changes = list(self._matches(file, suppressions))
+        changes = self._matches(file, suppressions)
         if file.document.old_syntax and (changes or syntax_stage.old_syntax.id in self._selected):
             if syntax_stage.reserved_word.id in self._selected:
                 changes += syntax_stage.foreign_names(file, list(changes))
@@ -65,11 +66,30 @@ class Collector:
         self._check_range(file)
         return changes
 
-    def _matches(self, file: File, suppressions: Suppressions) -> Iterator[Change]:
-        for rule, node in self._dispatcher.candidates(file):
+    def _matches(self, file: File, suppressions: Suppressions) -> list[Change]:
+        candidates = list(self._dispatcher.candidates(file))
+        found: list[Node] = []
+        ordinary = ((rule, node) for rule, node in candidates if not rule.last_resort)
+        changes = list(self._run(ordinary, suppressions, found))
+        claims = Claims(file, found, (edit for change in changes for edit in change.edits))
+        last = ((rule, node) for rule, node in candidates if rule.last_resort)
+        return [*changes, *self._run(last, suppressions, [], claims)]
+
+    def _run(
+        self,
+        candidates: Iterable[tuple[Rule, Node]],
+        suppressions: Suppressions,
+        found: list[Node],
+        claims: Claims | None = None,
+    ) -> Iterator[Change]:
+        """`found` gains the place of every match, also of those that are silenced."""
+        for rule, node in candidates:
             try:
                 match = rule.match(node)
-                change = match and self._change(rule, match, suppressions)
+                if match is None or (claims and claims.cover(match.node)):
+                    continue
+                found.append(match.node)
+                change = self._change(rule, match, suppressions)
             except Unwritable as reason:
                 finding = _finding(rule, Match(node, rule.summary, (), False, ""))
                 change = Change(finding).left_to_user(str(reason))
@@ -92,7 +112,7 @@ class Collector:
         obstacles = [edit.reason for edit in match.edits if isinstance(edit, Refusal)]
         if reach is Reach.UNDECIDED:
             obstacles.append(f"it {reach.value}")
-        if not versions.reaches(rule.needs):
+        if rule.needs and not versions.reaches(rule.needs):
             obstacles.append(f"the fix needs {pack.name} {rule.needs}")
         obstacles += [
             f"the fix also edits {path}, which is not among the files to migrate"

@@ -14,11 +14,11 @@ from mlmigrate.planning.collecting import Collector
 from mlmigrate.planning.findings import Change
 from mlmigrate.planning.packs import installed_packs, rules_matching, suggestion
 from mlmigrate.planning.plans import Plan
-from mlmigrate.planning.reading import Progress, read_sources
-from mlmigrate.rewrite.tidying import Removable
+from mlmigrate.planning.reading import Progress, Sources, read_sources
+from mlmigrate.rewrite.imports import Removable
 from mlmigrate.source.discovery import select_files
 from mlmigrate.source.document import deep_recursion
-from mlmigrate.versions.ranges import Range, parse_range
+from mlmigrate.versions.ranges import Range, following, parse_range
 
 StrPath = str | os.PathLike[str]
 
@@ -40,15 +40,20 @@ def plan(
     """
     installed = installed_packs()
     versions = _parse_ranges(ranges)
-    packs = [installed[name] for name in versions]
-    for option in set(options) - {name for pack in packs for name in pack.options}:
+    modules = {module for pack in installed.values() for module in (pack.name, *pack.modules)}
+    libraries = frozenset(name for pack in installed.values() for name in pack.import_names)
+    for option in set(options) - {
+        name for chosen in versions for name in installed[chosen].options
+    }:
         raise UsageError(f"none of the chosen packs has the option {option}")
     selected = rules_matching(select or ["*"]) - rules_matching(ignore)
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
     selection = select_files([Path(path) for path in given], list(exclude))
 
     with deep_recursion(), _without_collector():
-        sources = read_sources(selection, installed, jobs, progress)
+        sources = read_sources(selection, libraries, jobs, progress)
+        versions |= _followers(versions, sources)
+        packs = [installed[name] for name in versions]
         readable = [location for location in selection.targets if location in sources.units]
         editable = {sources.documents[location].path: location for location in readable}
         collector = Collector(packs, versions, selected, options, editable)
@@ -62,7 +67,7 @@ def plan(
                 for name, pack in installed.items()
             ]
             solver = solve(sources.units, sources.modules, models)
-            project = Project(solver, sources.units, sources.documents, versions)
+            project = Project(solver, sources.units, sources.documents, versions, sorted(modules))
             for done, location in enumerate(readable, 1):
                 changes += collector.collect(project._file(location))
                 progress("Matching", done, len(readable))
@@ -72,9 +77,7 @@ def plan(
         unit = sources.units[editable[path]]
         is_package = unit.location.stem == "__init__"  # whose imports are its interface
         exported = frozenset(unit.summary.globals if is_package else unit.exported)
-        targets[path] = Target(
-            sources.documents[unit.location], Removable(frozenset(installed), exported)
-        )
+        targets[path] = Target(sources.documents[unit.location], Removable(libraries, exported))
     changes, results = settle(sorted(dict.fromkeys(changes), key=lambda c: c.finding), targets)
     return Plan(
         versions=versions,
@@ -99,6 +102,17 @@ def _parse_ranges(ranges: Mapping[str, str]) -> dict[str, Range]:
             raise UsageError(f"no pack is called {name}{suggestion(name, list(installed))}")
     return {
         name: parse_range(ranges[name], name, installed[name].releases) for name in sorted(ranges)
+    }
+
+
+def _followers(versions: Mapping[str, Range], sources: Sources) -> dict[str, Range]:
+    """The packs that those with a range bring along, if the project imports their library."""
+    imported = {name for unit in sources.units.values() for name in unit.group.libraries}
+    return {
+        name: following(leader, versions[leader], fitting)
+        for name, pack in installed_packs().items()
+        for leader, fitting in pack.follows.items()
+        if name not in versions and leader in versions and pack.import_names & imported
     }
 
 

@@ -16,7 +16,7 @@ def json_report(plan: Plan, result: WriteResult | None) -> str:
     report = {
         "schema": SCHEMA,
         "versions": {
-            name: {"from": str(found.source), "to": str(found.target), "evidence": ["given"]}
+            name: {"from": str(found.source), "to": str(found.target), "evidence": found.evidence}
             for name, found in plan.versions.items()
         },
         "findings": [asdict(f) | {"cell": None, "fixed": f in fixes} for f in plan.findings],

@@ -9,6 +9,7 @@ from mlmigrate.rewrite import tidying
 from mlmigrate.rewrite.blocks import at_indent, edit_block, extent_of
 from mlmigrate.rewrite.comma_lists import edit_list
 from mlmigrate.rewrite.edits import AddItem, Delete, Edit, RemoveItem, Replace
+from mlmigrate.rewrite.imports import Removable, is_import_edit, with_imports
 from mlmigrate.rewrite.precedence import bracketed_for, may_break_lines, needed_in_place
 from mlmigrate.rewrite.splicing import Splice, Splicer
 from mlmigrate.source.syntax import Syntax
@@ -21,19 +22,23 @@ class Rendering(NamedTuple):
     """The edits that others left no room for."""
 
 
-def render(syntax: Syntax, chosen: Iterable[Edit], removable: tidying.Removable) -> Rendering:
+def render(syntax: Syntax, chosen: Iterable[Edit], removable: Removable) -> Rendering:
     """Raises SyntaxError if the edits make nonsense."""
     edits = list(dict.fromkeys(chosen))  # changes may share an edit
     if not edits:
         return Rendering(syntax.text, [])
     everything = Span(0, len(syntax.text))
-    edits += list(tidying.idle_assignments(edits, syntax, _splicer(edits, syntax)))
+    edits += list(tidying.idle_assignments(edits, syntax, _draft(edits, syntax)))
     edits += list(tidying.idle_branches(edits, syntax))
-    edits += [*tidying.rescued_comments(edits, syntax), *tidying.additions(edits, syntax)]
-    draft = Syntax(_splicer(edits, syntax).render(everything))
-    edits += list(tidying.orphaned_imports(edits, syntax, draft, removable))
-    splicer = _splicer(edits, syntax)
+    edits += [*tidying.rescued_comments(edits, syntax), *tidying.helper_definitions(edits, syntax)]
+    draft = Syntax(_draft(edits, syntax).render(everything))
+    splicer = _splicer(with_imports(edits, syntax, draft, removable), syntax)
     return Rendering(splicer.render(everything), splicer.clashes())
+
+
+def _draft(edits: Sequence[Edit], syntax: Syntax) -> Splicer:
+    """With the import statements as they were."""
+    return _splicer([edit for edit in edits if not is_import_edit(edit, syntax)], syntax)
 
 
 def _splicer(edits: Sequence[Edit], syntax: Syntax) -> Splicer:

@@ -2,7 +2,7 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import count
 from typing import Any
 
@@ -13,14 +13,16 @@ _SCOPES = (*FUNCTIONS, ast.ClassDef, ast.ListComp, ast.SetComp, ast.DictComp, as
 
 
 class Speller:
-    def __init__(self, syntax: Syntax) -> None:
+    def __init__(self, syntax: Syntax, submodules: Collection[str] = ()) -> None:
+        """`submodules` are those that importing their package does not load."""
+        self._submodules = submodules
         self._syntax = syntax
         self._bindings: dict[tuple[ast.AST, str], list[ast.AST]] = defaultdict(list)
-        self._aliases: list[ast.alias] = []
+        self.aliases: list[ast.alias] = []
         self._words: set[str] = set()
         for node in syntax.parents:
             if isinstance(node, ast.alias):
-                self._aliases.append(node)
+                self.aliases.append(node)
             if isinstance(node, ast.Name):
                 self._words.add(node.id)
             if (name := bound_name(node)) and not self._is_fallback(node):
@@ -34,14 +36,18 @@ class Speller:
             if not self.bindings(dotted, at):
                 return dotted, None
             parts.insert(0, "builtins")
-        visible = [alias for alias in self._aliases if self._is_visible(alias, at)]
+        visible = [alias for alias in self.aliases if self._is_visible(alias, at)]
+        unloaded = self._unloaded(dotted, visible)
         for length in range(len(parts), len(parts) - 1 if bare else 0, -1):
             prefix = ".".join(parts[:length])
             for alias in visible:
                 name = bound_name(alias) or ""
                 bindings = self.bindings(name, at)
                 if alias in bindings and all(self._target(b) == prefix for b in bindings):
-                    return ".".join([name, *parts[length:]]), None
+                    is_short = unloaded and len(prefix) < len(unloaded)
+                    anchor = self._anchor([alias])
+                    new = NewImport(unloaded, None, None, anchor) if is_short else None
+                    return ".".join([name, *parts[length:]]), new
         related = [alias for alias in visible if self._target(alias).split(".")[0] == parts[0]]
         module_scope = self._syntax.module
         for length in [len(parts)] * bare + list(range(1, len(parts) + 1)):
@@ -56,10 +62,19 @@ class Speller:
                 module = ".".join(package)
                 siblings = [a for a in related if self._target(a).rpartition(".")[0] == module]
                 anchor = self._anchor(siblings if package and siblings else related)
-                new = NewImport(module or name, name if package else None, None, anchor)
+                new = NewImport(module or unloaded or name, name if package else None, None, anchor)
                 return ".".join([name, *parts[length:]]), new
         name = self.unused_name(parts[0])
         return ".".join([name, *parts[1:]]), NewImport(parts[0], None, name, self._anchor(related))
+
+    def _unloaded(self, dotted: str, visible: list[ast.alias]) -> str:
+        """The submodule on the way to a name that no import has loaded yet."""
+        loaded = [a.name if self._target(a) == bound_name(a) else self._target(a) for a in visible]
+        for module in self._submodules:
+            is_loaded = any(f"{name}.".startswith(f"{module}.") for name in loaded)
+            if f"{dotted}.".startswith(f"{module}.") and not is_loaded:
+                return module
+        return ""
 
     def unused_name(self, wanted: str) -> str:
         return next(name for n in count() if (name := wanted + "_" * n) not in self._words)

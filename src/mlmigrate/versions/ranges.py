@@ -1,8 +1,8 @@
 """Parse `0.2->2.x` and its other spellings."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from packaging.version import InvalidVersion, Version
 
@@ -17,6 +17,7 @@ class Range:
 
     source: Version
     target: Version
+    evidence: tuple[str, ...] = field(default=("given",), compare=False)
 
     def starts_before(self, version: str) -> bool:
         return self.source < Version(version)
@@ -36,6 +37,16 @@ def parse_range(text: str, library: str, releases: Sequence[str]) -> Range:
     if source > target:
         raise UsageError(f"--{library} {text}: the range runs backwards; migrate only upgrades")
     return Range(source, target)
+
+
+def following(leader: str, versions: Range, fitting: Mapping[str, str]) -> Range:
+    """The range of a library whose releases go with those of another."""
+
+    def fit(version: Version) -> Version:
+        earlier = [own for other, own in fitting.items() if Version(other) <= version]
+        return Version(earlier[-1] if earlier else next(iter(fitting.values())))
+
+    return Range(fit(versions.source), fit(versions.target), (f"follows {leader}",))
 
 
 def is_release(text: str, releases: Sequence[str]) -> bool:

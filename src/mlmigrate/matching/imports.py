@@ -1,0 +1,109 @@
+"""Library names as a file's own imports spell them, and edits to those imports."""
+
+from __future__ import annotations
+
+import ast
+from typing import TYPE_CHECKING
+
+from mlmigrate.analysis.summary import Import
+from mlmigrate.analysis.values import Imported
+from mlmigrate.rewrite.edits import Code, Edit, NewImport, RemoveItem
+from mlmigrate.rewrite.spelling import bound_name
+from mlmigrate.source.syntax import place_of
+
+if TYPE_CHECKING:
+    from mlmigrate.matching.nodes import Node
+
+
+def import_path(node: Node) -> str | None:
+    if isinstance(node.ast, ast.alias):
+        return _alias_path(node)
+    if isinstance(node.ast, ast.Attribute):
+        owner = import_path(node.child("value"))
+        return owner and f"{owner}.{node.ast.attr}"
+    alias = alias_behind(node) if isinstance(node.ast, ast.Name) else None
+    path = _alias_path(alias) if alias else None
+    if alias is None or path is None:
+        return None
+    if alias.ast.name == "*":
+        return f"{path}.{node.ast.id}"
+    return path.partition(".")[0] if binds_top(alias) else path
+
+
+def _alias_path(alias: Node) -> str | None:
+    statement, name = alias.parent.ast, str(alias.ast.name)
+    if isinstance(statement, ast.Import):
+        source, path = Import(name, 0), name
+    else:
+        source = Import(statement.module or "", statement.level)
+        path = source.module if name == "*" else f"{source.module}.{name}"
+    module = alias.project._solver.names.module(alias._file.unit, source)
+    return path if isinstance(module, Imported) else None
+
+
+def alias_behind(mention: Node) -> Node | None:
+    """The import in its own file that a dotted name starts from."""
+    while isinstance(mention.ast, ast.Attribute):
+        mention = mention.child("value")
+    if not isinstance(mention.ast, ast.Name) or not mention.qualname:
+        return None
+    file, word = mention._file, mention.ast.id
+    bindings = [file.node(node) for node in file.speller.bindings(word, mention.ast)]
+    if bindings:
+        return bindings[0] if all(isinstance(b.ast, ast.alias) for b in bindings) else None
+    solver = file.project._solver
+    for star in reversed([a for a in map(file.node, file.speller.aliases) if a.ast.name == "*"]):
+        if solver.names.imported(f"{_alias_path(star)}.{word}").name == mention.qualname:
+            return star
+    return None
+
+
+def binds_top(alias: Node) -> bool:
+    """`import a.b` gives the file `a`, not what it names."""
+    return isinstance(alias.parent.ast, ast.Import) and alias.ast.asname is None
+
+
+def local_uses(alias: Node) -> list[Node]:
+    file, name = alias._file, bound_name(alias.ast)
+    names = (n for n in file.syntax.parents if isinstance(n, ast.Name) and n.id == name)
+    return [file.node(n) for n in names if alias.ast in file.speller.bindings(n.id, n)]
+
+
+def is_exported(alias: Node) -> bool:
+    """Whether other files, or `__all__`, take the name from this one."""
+    file, name = alias._file, bound_name(alias.ast)
+    if not isinstance(alias.scope.ast, ast.Module):
+        return False
+    is_listed = "__all__" in file.syntax.text and any(
+        isinstance(node, ast.Constant) and node.value == name for node in file.syntax.parents
+    )
+    return is_listed or name in file.unit.exported
+
+
+def repoint(alias: Node, new: str) -> Edit:
+    """Import `new` instead, under the name that the file already uses."""
+    module, _, last = new.rpartition(".")
+    local = (
+        None if alias.ast.name == "*" or bound_name(alias.ast) == last else bound_name(alias.ast)
+    )
+    anchor = place_of(alias.parent.ast)
+    if alias.ast.name == "*":
+        return _exchange(alias, NewImport(new, "*", None, anchor))
+    if module and isinstance(alias.parent.ast, ast.ImportFrom):
+        return _exchange(alias, NewImport(module, last, local, anchor))
+    return _exchange(alias, NewImport(new, None, local if not module else alias.ast.asname, anchor))
+
+
+def drop(alias: Node) -> Edit:
+    """Remove an import. `import a.b` leaves `import a`, if the file gets `a` from nowhere else."""
+    top = str(bound_name(alias.ast))
+    bindings = alias._file.speller.bindings(top, alias.ast)
+    has_plain = any(isinstance(b, ast.alias) and b.name == top for b in bindings)
+    if binds_top(alias) and not has_plain and local_uses(alias):
+        return _exchange(alias, NewImport(top, None, None, place_of(alias.parent.ast)))
+    return _exchange(alias)
+
+
+def _exchange(alias: Node, *new: NewImport) -> Edit:
+    position = alias.parent.ast.names.index(alias.ast)
+    return RemoveItem(alias.path, place_of(alias.parent.ast), Code((), imports=new), position)

@@ -1,0 +1,171 @@
+"""The imports that come and go with the chosen edits."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from mlmigrate.rewrite.edits import (
+    NOTHING,
+    AddItem,
+    Code,
+    Delete,
+    Edit,
+    Insert,
+    NewImport,
+    RemoveItem,
+    Replace,
+)
+from mlmigrate.rewrite.spelling import Speller, bound_name
+from mlmigrate.source.syntax import Syntax, place_of
+from mlmigrate.source.text import Span
+
+_LONGEST_LINE = 88
+
+
+class Removable(NamedTuple):
+    """Which imports may go once they are unused."""
+
+    libraries: frozenset[str]
+    """Importing any other module may be what sets the program up."""
+    exported: frozenset[str]
+
+
+def with_imports(
+    edits: Sequence[Edit], syntax: Syntax, draft: Syntax, removable: Removable
+) -> list[Edit]:
+    """The edits, complete with all that is to happen to the import statements.
+
+    `draft` is the result of the other edits, and shows which imports they leave unused.
+    """
+    path = edits[0].path
+    codes = [code for e in edits for code in (e.code, *(h.code for h in e.code.helpers))]
+    wanted: dict[int | None, list[NewImport]] = defaultdict(list)
+    for new in dict.fromkeys(new for code in codes for new in code.imports):
+        wanted[new.anchor].append(new)
+    going = _orphans(syntax, draft, removable)
+    for edit in edits:
+        if is_import_edit(edit, syntax):
+            assert isinstance(edit, RemoveItem)
+            going[edit.place].add(edit.position)
+
+    result = list(_below_header(wanted.pop(None, []), path, syntax))
+    for place in sorted({*going, *filter(None, wanted)}):
+        result += _edit_statement(syntax.at(place), going[place], wanted[place], path, syntax)
+    return [*result, *(edit for edit in edits if not is_import_edit(edit, syntax))]
+
+
+def is_import_edit(edit: Edit, syntax: Syntax) -> bool:
+    return isinstance(edit, RemoveItem) and not isinstance(syntax.at(edit.place), ast.Call)
+
+
+def is_header(statement: ast.stmt) -> bool:
+    is_docstring = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+    return is_docstring or isinstance(statement, ast.Import | ast.ImportFrom)
+
+
+def _edit_statement(
+    statement: ast.Import | ast.ImportFrom,
+    going: set[int],
+    wanted: list[NewImport],
+    path: str,
+    syntax: Syntax,
+) -> Iterator[Edit]:
+    place, aliases = place_of(statement), statement.names
+    staying = [alias for position, alias in enumerate(aliases) if position not in going]
+    if isinstance(statement, ast.ImportFrom) and not statement.level:
+        module = statement.module if staying else _new_home(statement, wanted)
+        joining = [new for new in wanted if new.name and new.module == module]
+        joining = joining if aliases[0].name != "*" or not staying else []
+        if joining:
+            # The names that only move stay where they are written, with their comments.
+            names = [(new.name, new.alias) for new in joining]
+            going = {n for n in going if (aliases[n].name, aliases[n].asname) not in names}
+            present = [(alias.name, alias.asname) for alias in aliases]
+            added = [new for new in joining if (new.name, new.alias) not in present]
+            if module != statement.module:
+                yield Replace(path, place, Code((str(module),)), _module_span(statement, syntax))
+            yield from (AddItem(path, place, Code((_item(new),))) for new in added)
+            yield from (RemoveItem(path, place, NOTHING, position) for position in sorted(going))
+            rest = [new for new in wanted if new not in joining]
+            yield from (Insert(path, place, line, is_after=True) for line in _lines(rest))
+            return
+    is_after = bool(going) or isinstance(statement, ast.Import)
+    yield from (Insert(path, place, line, is_after) for line in _lines(wanted))
+    if staying:
+        yield from (RemoveItem(path, place, NOTHING, position) for position in sorted(going))
+    elif wanted or not isinstance(syntax.parents[statement], ast.Try):  # else it is a probe
+        yield Delete(path, place, NOTHING)
+
+
+def _new_home(statement: ast.ImportFrom, wanted: list[NewImport]) -> str | None:
+    """For a statement that loses all its names: the module that takes the most of them."""
+    names = {alias.name for alias in statement.names}
+    homes = [new.module for new in wanted if new.name in names]
+    return max(homes, key=homes.count, default=statement.module)
+
+
+def _module_span(statement: ast.ImportFrom, syntax: Syntax) -> Span:
+    start = syntax.span(statement).start + len("from")
+    head = syntax.text[start : syntax.span(statement.names[0]).start].partition("#")[0]
+    words = head[: head.rindex("import")].rstrip(" \t\\\r\n")
+    return Span(start + len(words) - len(words.lstrip(" \t\\\r\n")), start + len(words))
+
+
+def _below_header(wanted: list[NewImport], path: str, syntax: Syntax) -> Iterator[Edit]:
+    body, lines = syntax.module.body, _lines(wanted)
+    if header := len(list(takewhile(is_header, body))):
+        yield from (Insert(path, place_of(body[header - 1]), line, is_after=True) for line in lines)
+    elif lines:
+        text = "".join(f"{line.parts[0]}\n" for line in lines)
+        yield Insert(path, place_of(body[0]), Code((text,)))
+
+
+def _lines(wanted: Iterable[NewImport]) -> list[Code]:
+    plain, names = [], defaultdict(list)
+    for new in sorted(wanted, key=str):
+        if new.name:
+            names[new.module].append(_item(new))
+        else:
+            plain.append(f"import {_item(new)}")
+    for module, items in names.items():
+        line = f"from {module} import {', '.join(items)}"
+        wrapped = f"from {module} import (\n{''.join(f'    {item},{chr(10)}' for item in items)})"
+        plain.append(line if len(line) <= _LONGEST_LINE or len(items) == 1 else wrapped)
+    return [Code((line,)) for line in plain]
+
+
+def _item(new: NewImport) -> str:
+    return f"{new.name or new.module} as {new.alias}" if new.alias else new.name or new.module
+
+
+def _orphans(syntax: Syntax, draft: Syntax, removable: Removable) -> dict[int, set[int]]:
+    """By statement, the positions of the imports that were used before the edits and not after."""
+    names = _in_use(syntax) - _in_use(draft) - removable.exported
+    orphans: dict[int, set[int]] = defaultdict(set)
+    for node in syntax.parents if names else ():
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            for position, alias in enumerate(node.names):
+                if bound_name(alias) in names and _library(node, alias) in removable.libraries:
+                    orphans[place_of(node)].add(position)
+    return orphans
+
+
+def _library(statement: ast.Import | ast.ImportFrom, alias: ast.alias) -> str:
+    if isinstance(statement, ast.Import):
+        return alias.name.partition(".")[0]
+    return "" if statement.level else (statement.module or "").partition(".")[0]
+
+
+def _in_use(syntax: Syntax) -> set[object]:
+    """Strings count, for `__all__` and quoted annotations."""
+    speller = Speller(syntax)
+    imported = {bound_name(alias) for alias in speller.aliases}
+    used: set[object] = {node.value for node in syntax.parents if isinstance(node, ast.Constant)}
+    for node in syntax.parents:
+        if isinstance(node, ast.Name) and node.id in imported and node.id not in used:
+            bindings = speller.bindings(node.id, node)
+            if any(isinstance(binding, ast.alias) for binding in bindings):
+                used.add(node.id)
+    return used
