@@ -1,0 +1,13 @@
+"""Python and its standard library."""
+
+from mlmigrate.api import Pack, rules_in
+from mlmigrate_codemods.python.releases import INTRODUCED, RELEASES, version_names
+
+pack = Pack(
+    name="python",
+    releases=RELEASES,
+    rules=rules_in(f"{__name__}.rules"),
+    introduced=INTRODUCED,
+    modules=["collections", "collections.abc"],
+    version_names=version_names,
+)

@@ -1,0 +1,19 @@
+"""Python's releases, and how code tells them apart."""
+
+from packaging.version import Version
+
+RELEASES = ("2.7", *(f"3.{minor}" for minor in range(15)))
+
+INTRODUCED = {"collections.abc": "3.3"}
+
+
+def version_names(release: Version) -> dict[str, object]:
+    number = (release.major, release.minor, release.micro)
+    return {
+        "sys.version_info": (*number, "final", 0),
+        "sys.version_info.major": release.major,
+        "sys.version_info.minor": release.minor,
+        "sys.version": "{}.{}.{}".format(*number),
+        **{f"{six}.PY2": release.major == 2 for six in ("six", "torch._six", "future.utils")},
+        **{f"{six}.PY3": release.major == 3 for six in ("six", "torch._six", "future.utils")},
+    }
