@@ -6,12 +6,15 @@ It runs under the library's own Python, which may be as old as 3.7.
 from __future__ import annotations
 
 import ast
+import contextlib
 import importlib
 import inspect
 import json
 import pkgutil
+import platform
 import re
 import sys
+import sysconfig
 import textwrap
 import warnings
 from collections.abc import Iterator
@@ -20,6 +23,7 @@ from types import ModuleType
 from typing import Any
 
 _PROGRAMS = re.compile(r"\.(__main__|setup|conftest|tests?)(\.|$)")  # importing these runs them
+_APPLICATIONS = ("antigravity", "idlelib", "test", "this", "turtledemo")
 
 
 def offered(module: ModuleType, request: dict[str, Any]) -> Iterator[str]:
@@ -42,6 +46,17 @@ def offered(module: ModuleType, request: dict[str, Any]) -> Iterator[str]:
             yield from offered(inner, request)
 
 
+def standard_library(request: dict[str, Any]) -> Iterator[str]:
+    folder = Path(sysconfig.get_path("stdlib"))
+    found = pkgutil.iter_modules([str(folder), str(folder / "lib-dynload")])
+    for top in sorted({*sys.builtin_module_names, *(module.name for module in found)}):
+        if top.startswith("_") or top in _APPLICATIONS:
+            continue
+        with contextlib.suppress(ImportError):
+            names = [top, *offered(importlib.import_module(top), {**request, "library": top})]
+            yield from (name for name in names if "._" not in name)
+
+
 def _is_own(module: ModuleType, word: str, library: str) -> bool:
     """Not something that the module merely took from the standard library."""
     try:
@@ -50,7 +65,7 @@ def _is_own(module: ModuleType, word: str, library: str) -> bool:
         return False
     is_module = isinstance(value, ModuleType)
     home = str(value.__name__ if is_module else getattr(value, "__module__", None) or library)
-    if home.startswith("torch") or home.partition(".")[0] == library:
+    if home.partition(".")[0].lstrip("_") in (library, "torch"):
         return True
     is_alias = inspect.isclass(value) and home == "builtins" and value.__name__ != word
     return is_alias or not (is_module or callable(value) or home == "__future__")
@@ -58,10 +73,10 @@ def _is_own(module: ModuleType, word: str, library: str) -> bool:
 
 def failure(name: str) -> str | None:
     """`missing` or `stub`, or None if the name works."""
-    path, *words = name.split(".")
-    value: Any = importlib.import_module(path)
-    for word in words:
-        path += f".{word}"
+    words = name.split(".")
+    value: Any = None
+    for length, word in enumerate(words, 1):
+        path = ".".join(words[:length])
         try:
             # A function may hide a module of its name, as `gradcheck` does.
             value = _attribute(value, word, path, wants_module=path != name)
@@ -111,8 +126,11 @@ def _only_raises(function: Any, depth: int = 0) -> bool:
 def main(question: Path, answer: Path) -> None:
     warnings.simplefilter("ignore")
     request = json.loads(question.read_text())
-    library = importlib.import_module(request["library"])
-    names = set(offered(library, request))
+    if request["library"] == "python":
+        version, names = platform.python_version(), set(standard_library(request))
+    else:
+        library = importlib.import_module(request["library"])
+        version, names = str(library.__version__), set(offered(library, request))
     for path in request["members"]:
         home, _, word = path.rpartition(".")
         cls = getattr(importlib.import_module(home), word, object)
@@ -120,9 +138,7 @@ def main(question: Path, answer: Path) -> None:
     states = {name: failure(name) for name in sorted({*request["check"], *names})}
     failing = {name: state for name, state in states.items() if state}
     working = sorted(names - set(failing))
-    answer.write_text(
-        json.dumps({"version": str(library.__version__), "offered": working, "failing": failing})
-    )
+    answer.write_text(json.dumps({"version": version, "offered": working, "failing": failing}))
 
 
 if __name__ == "__main__":

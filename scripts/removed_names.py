@@ -3,7 +3,8 @@
     python scripts/removed_names.py torch --members torch.Tensor -- OLDEST/bin/python ... > table
 
 Each Python has one release installed, the oldest first. A name counts as lost from the first
-release after which none has it, or has only a stub that raises.
+release after which none has it, or has only a stub that raises. The library `python` is the
+standard library.
 """
 
 import argparse
@@ -15,6 +16,8 @@ import sys
 import tempfile
 from pathlib import Path
 from typing import Any
+
+from packaging.version import Version
 
 _PROBE = Path(__file__).with_name("probe_release.py")
 
@@ -44,6 +47,8 @@ def lost_names(pythons: list[str], options: dict[str, Any]) -> tuple[list[str], 
     for python in pythons:
         found = probe(python, {**options, "check": sorted(known)})
         release = minor(found["version"])
+        if releases and Version(found["version"]) <= Version(releases[-1]):
+            sys.exit(f"{python} has {found['version']}, but the releases must be oldest first")
         releases.append(found["version"])
         known |= set(found["offered"])
         for name in known:

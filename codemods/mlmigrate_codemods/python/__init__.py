@@ -2,6 +2,7 @@
 
 from mlmigrate.api import Pack, rules_in
 from mlmigrate_codemods.python.releases import INTRODUCED, RELEASES, version_names
+from mlmigrate_codemods.python.removed import REMOVED
 
 pack = Pack(
     name="python",
@@ -9,5 +10,6 @@ pack = Pack(
     rules=rules_in(f"{__name__}.rules"),
     introduced=INTRODUCED,
     modules=["collections", "collections.abc"],
+    removed=REMOVED,
     version_names=version_names,
 )

@@ -2,7 +2,7 @@
 
 from packaging.version import Version
 
-RELEASES = ("2.7", *(f"3.{minor}" for minor in range(15)))
+RELEASES = ("2.7", *(f"3.{minor}" for minor in range(14)))
 
 INTRODUCED = {"collections.abc": "3.3"}
 

@@ -5,7 +5,7 @@ import textwrap
 import click
 
 from mlmigrate.matching.rules import Rule
-from mlmigrate.planning.packs import all_rules, rules_matching
+from mlmigrate.planning.packs import all_rules, installed_packs, rules_matching
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
@@ -25,7 +25,7 @@ def rules_command(pattern: str) -> None:
 def manual_page(rule: Rule) -> str:
     """Plain text that is also Markdown."""
     paragraphs = [rule.doc]
-    library = rule.id.partition("/")[0]
+    library = next((pack.name for pack in installed_packs().values() if rule in pack.rules), "")
     if rule.option:
         paragraphs.append(f"Runs only with `--{rule.option}`.")
     elif rule.changed:

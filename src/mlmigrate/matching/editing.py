@@ -122,11 +122,22 @@ def delete(node: Node) -> Edit:
     if isinstance(node.ast, ast.stmt):
         _check_own_statement(node)
         return edits.Delete(node.path, place_of(node.ast), NOTHING)
+    if node in node.parent.children("decorator_list"):
+        return _undecorate(node)
     listing, items = node.parent.ast, items_of(node.parent.ast)
     position = next(
         n for n, item in enumerate(items) if item is node.ast or _keyword_of(node) is item
     )
     return edits.RemoveItem(node.path, place_of(listing), NOTHING, position)
+
+
+def _undecorate(decorator: Node) -> Edit:
+    syntax = decorator._file.syntax
+    start, end = syntax.span(decorator.ast)
+    following = len(syntax.text) - len(syntax.text[end:].lstrip())
+    if syntax.text[start - 1] != "@":
+        raise Unwritable("the decorator is not written plainly")
+    return _replace(decorator, Span(start - 1, following), Code(("",)))
 
 
 def _keyword_of(argument: Node) -> ast.keyword | None:
@@ -168,10 +179,14 @@ def add_argument(call: Call, where: str | int, template: str, holes: Mapping[str
 
 
 @_or_refuse
-def set_keyword(argument: Node, keyword: str) -> Edit:
+def set_keyword(argument: Node, keyword: str | None) -> Edit:
     syntax = argument._file.syntax
     if old := _keyword_of(argument):
         start = syntax.span(old).start
+        if keyword is None:
+            head = syntax.text[start : syntax.span(argument.ast).start]
+            rest = head.partition("=")[2].lstrip(" ")
+            return _replace(argument, Span(start, start + len(head) - len(rest)), Code(("",)))
         return _replace(argument, Span(start, start + len(old.arg or "")), Code((keyword,)))
     span = item_spans(argument.parent.ast, syntax)[
         items_of(argument.parent.ast).index(argument.ast)

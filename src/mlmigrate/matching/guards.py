@@ -99,7 +99,7 @@ class Guards:
         is_new = any(f"{path}.".startswith(f"{name}.") for name in self._pack.introduced)
         if self._pack.removed is None:
             return is_new
-        is_own = path.partition(".")[0] == self._pack.name
+        is_own = path.partition(".")[0] in self._pack.import_names
         return (is_new or is_own) and self._has(path) is not False
 
     def _has(self, name: str | None) -> bool | None:

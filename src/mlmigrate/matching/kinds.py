@@ -152,8 +152,8 @@ class Call(Node):
             return [*added, *(arg.delete() for arg in going)]
         return [self.set_keyword(arguments[name], name) for name in list(arguments)[start:]]
 
-    def set_keyword(self, argument: Node, keyword: str) -> Edit:
-        """Rename an argument's keyword, or give it one."""
+    def set_keyword(self, argument: Node, keyword: str | None) -> Edit:
+        """Rename an argument's keyword, give it one, or with None make it positional."""
         return editing.set_keyword(argument, keyword)
 
 

@@ -184,9 +184,21 @@ class Node:
     @property
     def library_bases(self) -> list[str]:
         """For a project's class or an instance of one: the library classes that it extends."""
-        classes = [f.cell for f in self.value.of(ProjectClass)]
-        classes += [f.cls for f in self.value.of(Instance)]
-        return [name for c in classes for name in self.project._solver.classes.library_bases(c)]
+        classes = self.project._solver.classes
+        return [name for cls in self._classes for name in classes.library_bases(cls)]
+
+    def members(self, name: str) -> list[Node]:
+        """For such a class or instance: the definitions of a method, or what a field is given."""
+        solver, cells = self.project._solver, []
+        for cls in self._classes:
+            field = solver.graph.peek(cls, ("field", name))
+            cells += [solver.classes.member(cls, name), *((field and field.sources) or ())]
+        return list(dict.fromkeys(self._nearest(list(filter(None, cells)))))
+
+    @property
+    def _classes(self) -> list[Cell]:
+        classes = [fact.cell for fact in self.value.of(ProjectClass)]
+        return classes + [fact.cls for fact in self.value.of(Instance)]
 
     def uses(self) -> Iterator[Node]:
         """Every expression, in any file, that may evaluate to this very object."""
@@ -194,7 +206,7 @@ class Node:
 
     def item_uses(self) -> Iterator[Node]:
         """Every expression that may evaluate to an item of the containers that this may be."""
-        return self._uses(self._item_cells)
+        return self._uses([part for whole in self._item_cells for part in whole.sources or ()])
 
     @property
     def _item_cells(self) -> list[Cell]:
@@ -220,9 +232,15 @@ class Node:
         cells = upstream(self._cell) if self._cell else ()
         return [node for cell in cells for node in self.project._nodes(cell)[:1]]
 
+    def previous(self) -> list[Node]:
+        """One step of `sources`: what the branches, callers or callees hand to this place."""
+        return self._nearest(list(self._cell.sources or ()) if self._cell else [])
+
     def item_sources(self) -> list[Node]:
         """The expressions whose values were put into the containers that this may be."""
-        cells = self._item_cells
+        return self._nearest(self._item_cells)
+
+    def _nearest(self, cells: list[Cell]) -> list[Node]:
         found: list[Node] = []
         for cell in cells:
             nodes = self.project._nodes(cell)
@@ -260,7 +278,7 @@ class Node:
         return editing.rename(self, name)
 
     def delete(self) -> Edit:
-        """Remove a statement, an argument or an imported name."""
+        """Remove a statement, an argument, a decorator or an imported name."""
         return editing.delete(self)
 
     def insert_before(self, template: str, **holes: Filling) -> Edit:

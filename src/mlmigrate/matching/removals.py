@@ -49,7 +49,7 @@ class Removals:
                 rows[name] = Removal(name, last_seen, gone_in, "stub" in marks)
         return rows
 
-    @property
+    @cached_property
     def triggers(self) -> list[Trigger]:
         tops = {name.partition(".")[0] for name in self._rows}
         return [ast.alias, *(f"{top}.*" for top in sorted(tops))]
@@ -62,7 +62,9 @@ class Removals:
         """The first part of a dotted name that the target lacks."""
         parts = path.split(".")
         rows = (self._rows.get(".".join(parts[:length])) for length in range(1, len(parts) + 1))
-        return next((row for row in rows if row and versions.reaches(row.gone_in)), None)
+        lost = (row for row in rows if row and versions.reaches(row.gone_in))
+        # A stub may share its name with a module that is still there.
+        return next((row for row in lost if not row.is_stub or row.name == path), None)
 
     def match(self, node: Node) -> Match | None:
         """For an import, or a mention of a library's name."""
@@ -72,10 +74,15 @@ class Removals:
             return None
         if isinstance(node.ast, ast.alias):
             return self._at_import(node, row, path)
-        is_whole = not isinstance(node.parent, Attribute) and isinstance(node.ast.ctx, ast.Load)
+        is_first = path == row.name or isinstance(node.ast, ast.Name)  # of the dotted name's parts
         root = next(inner for inner in node.walk() if isinstance(inner.ast, ast.Name))
         is_optional = NONE in root.value  # as after `except ImportError: name = None`
-        return self._report(node, row, path) if is_whole and not is_optional else None
+        if not is_first or is_optional or not isinstance(node.ast.ctx, ast.Load):
+            return None
+        whole = node
+        while isinstance(whole.parent, Attribute):
+            whole = whole.parent
+        return self._report(node, row, whole.import_path or path)
 
     def match_member(self, node: Attribute, cls: str) -> Match | None:
         path = f"{cls}.{node.name}"

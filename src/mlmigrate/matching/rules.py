@@ -6,6 +6,7 @@ import ast
 import importlib
 import inspect
 import pkgutil
+import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -96,13 +97,20 @@ def rule(
     triggers = (on,) if isinstance(on, str | type) else tuple(on)
 
     def make(match: Callable[[Any], Match | None]) -> Rule:
-        doc = inspect.getdoc(match) or ""
+        doc = _manual_page(inspect.getdoc(match) or "")
         first = needs or changed
         return Rule(
             id, triggers, changed, silent, first, tuple(errors), option, doc, match, last_resort
         )
 
     return make
+
+
+def _manual_page(doc: str) -> str:
+    """An example that is a docstring's whole body has lost its indentation."""
+    summary, _, body = doc.partition("\n\n")
+    is_example = body and all(line[:1] in " +-" for line in body.split("\n"))
+    return f"{summary}\n\n{textwrap.indent(body, '    ')}" if is_example else doc
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,13 @@ class Claims:
         self._rewritten = [span for edit in own for span in self._lost_text(edit)]
 
     def cover(self, node: Node) -> bool:
-        if node in self._found or self._is_rewritten(node):
+        whole = [node]
+        while node.import_path and isinstance(whole[-1].parent.ast, ast.Attribute):
+            whole.append(whole[-1].parent)
+        if self._found.intersection(whole) or self._is_rewritten(node):
             return True
+        if isinstance(node.ast, ast.Name) and (alias := imports.alias_behind(node)):
+            return self._is_rewritten(alias) and not imports.binds_top(alias)
         if not isinstance(node.ast, ast.alias) or imports.is_exported(node):
             return False
         # An import goes with its last use. `import a.b` does not, as its uses are those of `a`.

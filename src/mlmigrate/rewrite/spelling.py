@@ -48,6 +48,8 @@ class Speller:
                     anchor = self._anchor([alias])
                     new = NewImport(unloaded, None, None, anchor) if is_short else None
                     return ".".join([name, *parts[length:]]), new
+        if bare and parts[-1] in self._words:
+            return self.spell(dotted, at)
         related = [alias for alias in visible if self._target(alias).split(".")[0] == parts[0]]
         module_scope = self._syntax.module
         for length in [len(parts)] * bare + list(range(1, len(parts) + 1)):

@@ -14,6 +14,7 @@ from mlmigrate.source.text import Span
 
 _FIELD = re.compile(r"\{(\w+)\}")
 _MARK = "_hole_"
+_PLAIN_TEXT = re.compile(r"[\w .:-]+")  # which can take either quote
 
 
 class Unwritable(Exception):
@@ -56,7 +57,7 @@ def expand(
         elif (
             isinstance(node, ast.Constant)
             and isinstance(node.value, str)
-            and node.value.replace(" ", "_").isidentifier()
+            and _PLAIN_TEXT.fullmatch(node.value)
         ):
             quote = _quote(at, syntax)
             pieces.append((parsed.span(node), Code((quote + parsed.source(node)[1:-1] + quote,))))
