@@ -6,6 +6,7 @@ import pytest
 from packaging.version import Version
 
 from cases import FIXTURES, all_cases, lay_out, parse_cases, read_back
+from devices import pretend_devices
 from mlmigrate.planning.packs import all_rules, installed_packs
 
 CASES = all_cases()
@@ -35,11 +36,39 @@ def test_case(case, project):
     assert case.plan(project).fixes == ()
 
 
-@each([case for case in CASES if "prints" in case.settings and "runs-on" not in case.settings])
+@each(
+    [
+        case
+        for case in CASES
+        if "prints" in case.settings and not {"runs-on", "devices"} & {*case.settings}
+    ]
+)
 def test_migrated_case_runs_on_torch(case, project, run_on_torch):
     migrate(case, project)
 
     assert run_on_torch() == case.settings["prints"]
+
+
+@each([case for case in CASES if "devices" in case.settings])
+def test_several_devices_give_what_one_did(case, project, run_on_torch, monkeypatch):
+    """The original is right on one device and wrong on several; migrated, it is right on both."""
+
+    def printed(count):
+        with monkeypatch.context() as patch:
+            pretend_devices(patch, count)
+            try:
+                return run_on_torch()
+            except Exception as error:
+                return repr(error)
+
+    counts = [int(count) for count in case.settings["devices"].split()]
+    lay_out(project, case.before)
+    assert printed(1) == case.settings["prints"]
+    assert all(printed(count) != case.settings["prints"] for count in counts)
+
+    migrate(case, project)
+
+    assert {printed(count) for count in (1, *counts)} == {case.settings["prints"]}
 
 
 def run_on_stack(name, folder):
@@ -68,8 +97,10 @@ def test_original_prints_the_same_on_its_old_stack(case, project):
 def range_for_example(rule):
     """From the release before the change."""
     pack = next((p for p in installed_packs().values() if rule in p.rules), None)
-    if pack is None or not rule.changed:
+    if pack is None:
         return "torch: 1.4"
+    if not rule.changed:
+        return f"{pack.name}: {pack.releases[len(pack.releases) // 2]}"
     older = [release for release in pack.releases if Version(release) < Version(rule.changed)]
     return f"{pack.name}: {'0.3' if older[-1] == '0.4' else older[-1]}"
 

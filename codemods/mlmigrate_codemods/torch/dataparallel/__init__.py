@@ -1,0 +1,1 @@
+"""Bugs that show only when `nn.DataParallel` has several devices, on any release."""

@@ -1,0 +1,102 @@
+import ast
+
+from mlmigrate.api import Attribute, Call, Instance, Match, Node, Subscript, fix, rule
+from mlmigrate_codemods.torch.dataparallel.wrapping import (
+    evidence,
+    inner,
+    is_excluded,
+    is_unwrapped_somewhere,
+    unwrapped,
+    wraps_of,
+)
+from mlmigrate_codemods.torch.values.layers import is_wrapper
+from mlmigrate_codemods.torch.values.operations import words
+
+_OF_MODULES = words(
+    "add_module apply bfloat16 buffers children compile cpu cuda double dump_patches eval "
+    "extra_repr float forward get_buffer get_parameter get_submodule half load_state_dict modules "
+    "named_buffers named_children named_modules named_parameters parameters requires_grad_ "
+    "set_submodule share_memory state_dict to to_empty train training type xpu zero_grad"
+)
+_OF_WRAPPERS = words(
+    "module device_ids output_device dim src_device_obj gather scatter replicate parallel_apply"
+)
+_OF_DISTRIBUTED = words(
+    "broadcast_buffers bucket_bytes_cap device device_type find_unused_parameters "
+    "gradient_as_bucket_view join join_hook logger no_sync process_group reducer "
+    "require_backward_grad_sync require_forward_param_sync static_graph"
+)
+
+
+@rule(
+    "dataparallel/attribute",
+    on=[ast.Attribute, ast.Subscript],
+    errors=[
+        "AttributeError: 'DataParallel' object has no attribute 'config'",
+        "AttributeError: 'DistributedDataParallel' object has no attribute 'config'",
+        "TypeError: 'DataParallel' object is not subscriptable",
+    ],
+)
+def attribute(node: Attribute | Subscript) -> Match | None:
+    """Reach the model's own attributes and methods through the wrapper's `.module`.
+
+    Reading one on the wrapper raises, and setting one silently never reaches the model. Where the
+    model is wrapped only at times, a small helper unwraps it. Also for `DistributedDataParallel`.
+
+         net = nn.DataParallel(nn.Linear(2, 2))
+        -print(net.in_features)
+        +print(net.module.in_features)
+    """
+    model = node.receiver
+    wraps = [wrap for wrap in wraps_of(model) if not is_excluded(node, wrap)]
+    if not wraps or is_unwrapped_somewhere(model):
+        return None
+    inside = {fact for wrap in wraps for fact in inner(wrap).value}
+    has_rivals = any(fact not in inside and not is_wrapper(fact) for fact in model.value.known)
+    if isinstance(node, Attribute):
+        if not _is_the_models(node, wraps, has_rivals):
+            return None
+    elif has_rivals:
+        return None
+    message = f"`{model.text}` may be a wrapper, which does not pass this on to the model."
+    edit = model.replace("{model}", model=unwrapped(model))
+    is_read = isinstance(node.ast.ctx, ast.Load)
+    return fix(node, message, edit, safe=is_read, evidence=evidence(wraps[0]))
+
+
+def _is_the_models(node: Attribute, wraps: list[Call], has_rivals: bool) -> bool:
+    name = node.name
+    if name in _OF_MODULES | _OF_WRAPPERS or name.startswith("register_"):
+        return False
+    if name in _OF_DISTRIBUTED and any("Distributed" in (wrap.qualname or "") for wrap in wraps):
+        return False
+    if any(_mentions_on_self(inner(wrap), name) for wrap in wraps):
+        return True
+    if has_rivals or name.startswith("_"):
+        return False
+    # What the caller stores on the wrapper, and the model knows nothing of, works as it is.
+    return not any(
+        isinstance(use.parent, Attribute)
+        and use.parent.name == name
+        and isinstance(use.parent.ast.ctx, ast.Store)
+        for wrap in wraps
+        for use in (*wrap.uses(), *node.receiver.definition.uses())
+    )
+
+
+def _mentions_on_self(model: Node, name: str) -> bool:
+    """Whether the model's class defines the attribute, or reads it."""
+    classes = set(model.value.of(Instance))
+    if not classes:
+        return False
+    is_defined = any(
+        isinstance(member.ast, ast.stmt) or isinstance(member.statement.parent.ast, ast.ClassDef)
+        for member in model.members(name)
+    )
+    return is_defined or any(
+        isinstance(other, Attribute)
+        and other.name == name
+        and classes.intersection(other.receiver.value)
+        and not any(map(is_wrapper, other.receiver.value))
+        for other in model.project.mentioning(name)
+    )

@@ -1,0 +1,41 @@
+import ast
+
+from mlmigrate.api import Call, Container, Match, Node, Primitive, report, rule
+from mlmigrate_codemods.torch.common.evidence import tensor
+from mlmigrate_codemods.torch.dataparallel.wrapping import evidence, scattering_wrap
+from mlmigrate_codemods.torch.values.facts import Array
+
+
+@rule(
+    "dataparallel/input",
+    on=ast.Call,
+    errors=["RuntimeError: chunk expects at least a 1-dimensional tensor"],
+)
+def input_(call: Call) -> Match | None:
+    """Report an argument of a wrapped model that is not cut as its rows are.
+
+    Each replica gets the whole of a list or array that has an entry for each row. A scalar tensor
+    cannot be cut, and a weight is cut although it is shared.
+    """
+    wrap = None if call.qualname else scattering_wrap(call)
+    for argument in (*call.args, *call.keywords.values()) if wrap else ():
+        if wrap and (problem := _problem(argument)):
+            return report(argument, problem, evidence(wrap))
+    return None
+
+
+def _problem(argument: Node) -> str | None:
+    belief = tensor(argument)
+    if belief.has_sure_rank and belief.rank == 0 and not belief.was_number:
+        return "A 0-d tensor cannot be cut among devices. Pass a number."
+    if belief and all(origin.qualname == "torch.nn.Parameter" for origin in argument.origins()):
+        return "This weight is cut among the devices like a batch. Keep it in the model."
+    is_list = bool(argument.value.only(Container)) and bool(argument.items().only(Primitive))
+    is_per_row = is_list and any(map(_is_computed_list, argument.origins()))
+    if is_per_row or argument.value.only(Array):
+        return "Each device gets all of this, but only some rows of the tensors. Make it a tensor."
+    return None
+
+
+def _is_computed_list(origin: Node) -> bool:
+    return isinstance(origin.ast, ast.ListComp) or getattr(origin, "method", None) == "tolist"

@@ -1,0 +1,67 @@
+import ast
+
+from mlmigrate.api import Call, Container, Function, Match, Node, Primitive, fix, report, rule
+from mlmigrate_codemods.torch.dataparallel.replicas import forwards
+from mlmigrate_codemods.torch.dataparallel.wrapping import evidence, scattering_wrap
+from mlmigrate_codemods.torch.values.facts import OPTION, Tensor
+
+_MESSAGE = (
+    "A keyword that is no tensor goes to every device, also to one that gets no rows, which is "
+    "then called without its positional arguments."
+)
+
+
+@rule(
+    "dataparallel/keyword",
+    on=ast.Call,
+    errors=["TypeError: forward() missing 1 required positional argument"],
+)
+def keyword(call: Call) -> Match | None:
+    """Pass a wrapped model's arguments all by position or all by keyword.
+
+    A short batch is cut into fewer pieces than there are devices, while keywords that are not
+    tensors are copied to them all. One tensor among the keywords is enough to be safe.
+
+         class Scale(nn.Module):
+             def forward(self, x, factor=1):
+                 return x * factor
+        -y = nn.DataParallel(Scale())(torch.ones(3), factor=2)
+        +y = nn.DataParallel(Scale())(torch.ones(3), 2)
+    """
+    if not (call.ast.args and call.keywords) or call.qualname:
+        return None
+    wrap = scattering_wrap(call)
+    if wrap is None or any(word.arg is None for word in call.ast.keywords):
+        return None
+    functions = forwards(wrap)
+    if not all(_is_plain(name, value, functions) for name, value in call.keywords.items()):
+        return None
+    signatures = [[p.ast.arg for p in function.parameters[1:]] for function in functions]
+    count, given = len(call.args), list(call.keywords)
+    leading = {tuple(names[:count]) for names in signatures}
+    if signatures and not call.unpacks:
+        if all(names[count : count + len(given)] == given for names in signatures):
+            edits = [call.set_keyword(value, None) for value in call.keywords.values()]
+            return fix(call, _MESSAGE, *edits, safe=True, evidence=evidence(wrap))
+        is_nameable = not any(function.ast.args.posonlyargs for function in functions)
+        if len(leading) == 1 and len(names := leading.pop()) == count and is_nameable:
+            edits = [call.set_keyword(*pair) for pair in zip(call.args, names, strict=True)]
+            return fix(call, _MESSAGE, *edits, safe=True, evidence=evidence(wrap))
+    return report(call, f"{_MESSAGE} Pass all by position, or all by keyword.", evidence(wrap))
+
+
+def _is_plain(name: str, value: Node, functions: list[Function]) -> bool:
+    """Whether the argument is something other than a tensor, at least at times."""
+    facts = value.items() if value.value.only(Container) else value.value
+    if facts.of(Primitive) or OPTION in facts.facts:
+        return True
+    if facts.of(Tensor):
+        return False
+    defaults = (_default(function, name) for function in functions)
+    return name == "device" or any(default not in (None, ...) for default in defaults)
+
+
+def _default(function: Function, name: str) -> object:
+    defaults = function.child("args").children("defaults")
+    pairs = zip(reversed(function.parameters), reversed(defaults), strict=False)
+    return next((value.literal for parameter, value in pairs if parameter.ast.arg == name), ...)

@@ -1,0 +1,60 @@
+import ast
+
+from mlmigrate.api import Attribute, Function, Match, Node, report, rule
+from mlmigrate_codemods.torch.dataparallel.replicas import replica_wrap
+from mlmigrate_codemods.torch.dataparallel.wrapping import evidence
+
+
+@rule("dataparallel/lost-write", on=[ast.Assign, ast.AugAssign])
+def lost_write(statement: Node) -> Match | None:
+    """Report an assignment to `self` in code that a replica runs.
+
+    Replicas are made for each call and thrown away, so a counter stands still and a stored
+    attention map never appears. A value that is only read later in the same call is fine.
+    """
+    wrap = replica_wrap(statement)
+    if wrap is None:
+        return None
+    written = statement.children("targets") + statement.children("target")
+    for target in (part for whole in written for part in whole.children("elts") or [whole]):
+        if _is_on_self(target) and (reader := _later_reader(target)):
+            message = (
+                f"`{target.text}` is set on a replica, which is thrown away after the call. "
+                "Return the value, or update it in the caller."
+            )
+            return report(target, message, f"{evidence(wrap)}; it is read at {reader.where}")
+    return None
+
+
+def _is_on_self(target: Node) -> bool:
+    scope = target.scope
+    if not (isinstance(target, Attribute) and isinstance(scope, Function)):
+        return False
+    is_module = any(base.endswith(("Module", "Model")) for base in target.receiver.library_bases)
+    return is_module and target.receiver.definition in scope.parameters[:1]
+
+
+def _later_reader(target: Node) -> Node | None:
+    """A read that expects the value to outlive the call."""
+    if isinstance(target.parent.ast, ast.AugAssign) and not _is_reset_before(target):
+        return target
+    for use in target.uses():
+        if isinstance(use, Attribute) and use.name == target.ast.attr:
+            is_earlier = use.scope == target.scope and _line(use) <= _line(target)
+            is_outside = not replica_wrap(use) and getattr(use.scope, "name", "") != "__init__"
+            if is_outside or (is_earlier and not _is_reset_before(use)):
+                return use
+    return None
+
+
+def _is_reset_before(read: Node) -> bool:
+    return any(
+        other.is_spelt_like(read) and _line(other) < _line(read)
+        for statement in read.scope.walk()
+        for whole in statement.children("targets")
+        for other in whole.children("elts") or [whole]
+    )
+
+
+def _line(node: Node) -> int:
+    return int(node.statement.ast.lineno)
