@@ -2,13 +2,16 @@
 
 from mlmigrate.api import Pack, rules_in
 from mlmigrate_codemods.torch.releases import INTRODUCED, RELEASES
+from mlmigrate_codemods.torch.removed import REMOVED
 from mlmigrate_codemods.torch.values.model import TorchModel
 
 pack = Pack(
     name="torch",
     releases=RELEASES,
-    rules=rules_in(f"{__name__}.rules"),
+    rules=[*rules_in(f"{__name__}.rules"), *rules_in(f"{__name__}.dataparallel.rules")],
     model=TorchModel,
     introduced=INTRODUCED,
+    modules=["functorch"],
+    removed=REMOVED,
     options={"any-device": "Make hard-coded CUDA fall back to the CPU."},
 )

@@ -17,7 +17,9 @@ INTRODUCED = {
     "torch.matmul": "0.2",
     "torch.optim.lr_scheduler": "0.2",
     "torch.distributions": "0.3",
-    "torch.linalg": "1.7",
+    **dict.fromkeys(["torch.linalg", "torch.fft.rfft", "torch.fft.fft"], "1.7"),
+    "torch.cuda.amp": "1.6",
+    "torch.amp": "1.12",
     "torch.inference_mode": "1.9",
     "torch.compile": "2.0",
 }

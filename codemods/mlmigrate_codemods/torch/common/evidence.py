@@ -12,6 +12,7 @@ from mlmigrate.api import (
     Node,
     Object,
     Operation,
+    Primitive,
     Range,
     Subscript,
     Unknown,
@@ -109,6 +110,10 @@ def looks_like_tensor(node: Node | None) -> bool:
         or (isinstance(use.parent, Call) and (use.parent.qualname or "").startswith("torch."))
         for use in node.uses()
     )
+
+
+def may_be_none(node: Node) -> bool:
+    return Primitive(type(None), None) in node.value
 
 
 def attribute_on(node: Node) -> str | None:

@@ -1,24 +1,31 @@
 import ast
 
 from mlmigrate.api import Call, Match, Node, fix, rule
-from mlmigrate_codemods.torch.common.evidence import attribute_on
+from mlmigrate_codemods.torch.common.evidence import attribute_on, call_of, versions
+from mlmigrate_codemods.torch.common.numbers import needs_of
+
+_OLD = "torch.nn.utils.clip_grad_norm"
 
 
 @rule(
     "torch/clip-grad-norm",
-    on="torch.nn.utils.clip_grad_norm",
+    on=[_OLD, f"{_OLD}_"],
     changed="0.4",
     errors=["FutureWarning: `torch.nn.utils.clip_grad_norm` is now deprecated"],
 )
 def clip_grad_norm(name: Node) -> Match | None:
     """Use `clip_grad_norm_`, and keep its result a float.
 
-     net = nn.Linear(2, 2)
-    -norm = nn.utils.clip_grad_norm(net.parameters(), 5)
-    +norm = float(nn.utils.clip_grad_norm_(net.parameters(), 5))
+    Up to 1.4 that one returned a float too. It gets `float()` where a use needs a number.
+
+         net = nn.Linear(2, 2)
+        -norm = nn.utils.clip_grad_norm(net.parameters(), 5)
+        +norm = float(nn.utils.clip_grad_norm_(net.parameters(), 5))
     """
     if isinstance(name.ast, ast.alias):
         return None
+    if name.qualname != _OLD:
+        return _as_number(call_of(name))
     edits, call = [name.rename("torch.nn.utils.clip_grad_norm_")], name.parent
     if (
         isinstance(call, Call)
@@ -31,3 +38,13 @@ def clip_grad_norm(name: Node) -> Match | None:
         edits += [] if is_converted else [call.replace("float({norm})", norm=call)]
     message = "`clip_grad_norm` is now `clip_grad_norm_`, and returns a tensor."
     return fix(name, message, *edits, safe=True)
+
+
+def _as_number(call: Call | None) -> Match | None:
+    if call is None or not (versions(call).starts_before("1.5") and versions(call).reaches("1.5")):
+        return None
+    needs, is_tensor_too = needs_of(call)
+    if not needs or is_tensor_too:
+        return None
+    edit = call.replace("float({norm})", norm=call)
+    return fix(call, "The norm is a tensor now.", edit, safe=True, evidence=str(needs[0]))

@@ -5,9 +5,9 @@ from mlmigrate_codemods.torch.common.evidence import provenance, tensor
 from mlmigrate_codemods.torch.values.facts import INTEGERS
 
 
-@rule("torch/float-scalar", on=[ast.BinOp, ast.AugAssign], changed="1.3", silent=True)
+@rule("torch/float-scalar", on=[ast.BinOp, ast.AugAssign, ast.Compare], changed="1.3", silent=True)
 def float_scalar(node: Operation) -> Match | None:
-    """Report arithmetic between an integer tensor and a float.
+    """Report arithmetic or a comparison between an integer tensor and a float.
 
     The float was truncated first, so `LongTensor([7]) * 0.5` was 0, and is 3.5 now. The old
     result was nearly always a bug, so nothing is edited.
@@ -20,9 +20,14 @@ def float_scalar(node: Operation) -> Match | None:
             and not belief.was_number
             and numbers
             and all(n.type is float for n in numbers)
+            and not (isinstance(node.ast, ast.Compare) and _is_whole(scalar.value.constant))
         ):
             message = (
-                "The result was an integer tensor, and is a float one now. Check which you want."
+                "The float was truncated to an integer, and no longer is. Check which you want."
             )
             return report(node, message, provenance(x))
     return None
+
+
+def _is_whole(number: object) -> bool:
+    return not isinstance(number, float) or number.is_integer()

@@ -1,7 +1,7 @@
 import ast
 
 from mlmigrate.api import Call, Match, Project, fix, report, rule
-from mlmigrate_codemods.torch.common.evidence import is_library_object, provenance, tensor
+from mlmigrate_codemods.torch.common.evidence import is_library_object, provenance, tensor, versions
 from mlmigrate_codemods.torch.common.pairing import is_shaped_already, shape_like
 
 _MODULES = [
@@ -18,6 +18,7 @@ _FUNCTIONS = [
         "soft_margin_loss",
     )
 ]
+_BCE = ("torch.nn.BCELoss", "torch.nn.functional.binary_cross_entropy")
 _MESSAGE = "The loss paired output and target element by element; now it broadcasts or raises."
 
 
@@ -25,14 +26,14 @@ _MESSAGE = "The loss paired output and target element by element; now it broadca
     "torch/loss-target-shape",
     on=ast.Call,
     changed="0.4",
-    silent=True,
     errors=["ValueError: Using a target size", "UserWarning: Using a target size"],
 )
 def loss_target_shape(call: Call) -> Match | None:
     """Give a loss's target the shape of its output.
 
     Up to 0.3 only the element counts were checked. Today MSE and L1 silently broadcast (N, 1)
-    against (N,), and BCE raises.
+    against (N,), so they are edited only in code for those releases. BCE accepted it up to 1.5,
+    and raises now.
 
          output, target = torch.ones(3, 1), torch.ones(3)
         -loss = F.mse_loss(output, target)
@@ -42,6 +43,9 @@ def loss_target_shape(call: Call) -> Match | None:
     if not (output and target) or not (
         call.qualname in _FUNCTIONS or is_library_object(call.function, *_MODULES)
     ):
+        return None
+    is_bce = call.qualname == _BCE[1] or is_library_object(call.function, _BCE[0])
+    if not versions(call).starts_before("1.6" if is_bce else "0.4"):
         return None
     given, wanted = tensor(output), tensor(target)
     if is_shaped_already(target) or is_shaped_already(output):

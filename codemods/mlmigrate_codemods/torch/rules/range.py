@@ -1,4 +1,4 @@
-from mlmigrate.api import Call, Match, Primitive, fix, rule
+from mlmigrate.api import Call, Match, Primitive, fix, report, rule
 
 
 @rule(
@@ -10,8 +10,8 @@ from mlmigrate.api import Call, Match, Primitive, fix, rule
 def range_(call: Call) -> Match | None:
     """Replace `torch.range`, which includes its end, with `torch.arange`.
 
-    Only for whole bounds and a step of 1; otherwise the new end could overshoot, and the call
-    still works with a warning.
+    Only for whole bounds and a whole, positive step. Otherwise the new end could overshoot, and
+    the call is reported.
 
         -steps = torch.range(1, 3)
         +steps = torch.arange(1, 4, dtype=torch.float)
@@ -20,9 +20,11 @@ def range_(call: Call) -> Match | None:
     is_whole = all(
         b.value.is_certain and [f.type for f in b.value.only(Primitive)] == [int] for b in bounds
     )
-    has_step = any(step.literal != 1 for step in call.args[2:]) or call.arg(None, "step")
-    if len(bounds) < 2 or not is_whole or has_step or call.unpacks:
-        return None
+    step = call.arg(2, "step")
+    stride = step.value.constant if step else 1
+    if len(bounds) < 2 or not is_whole or call.unpacks or type(stride) is not int or stride < 1:
+        advice = "Use `torch.arange`, which leaves the end out and keeps integers."
+        return report(call, f"`torch.range` is deprecated. {advice}")
     end = bounds[1]
     if isinstance(end.literal, int):
         new_end = end.replace(str(end.literal + 1))

@@ -13,26 +13,48 @@ _SHIFTS = {
         2,
         ["max_norm", "norm_type", "scale_grad_by_freq", "sparse"],
     ),
+    "torch.nn.Transformer": ("1.3", 6, ["custom_encoder", "custom_decoder"]),
+    "torch.optim.lr_scheduler.OneCycleLR": ("1.8", 12, ["last_epoch"]),
+    "torch.nn.Embedding": ("2.0", 8, ["device", "dtype"]),
+    "torch.nn.LayerNorm": ("2.1", 3, ["device", "dtype"]),
+    "torch.nn.TransformerEncoderLayer": ("2.1", 8, ["device", "dtype"]),
+    "torch.nn.TransformerDecoderLayer": ("2.1", 8, ["device", "dtype"]),
+    "torch.autograd.gradcheck": ("2.1", 2, ["eps", "atol", "rtol", "raise_exception"]),
+    "torch.nn.DistributedDataParallel": (
+        "2.6",
+        5,
+        ["process_group", "bucket_cap_mb", "find_unused_parameters"],
+    ),
+    "torch.onnx.export": (
+        "2.5",
+        3,
+        ["export_params", "verbose", "training", "input_names", "output_names"],
+    ),
+    ".state_dict": ("1.12", 0, ["destination", "prefix", "keep_vars"]),
 }
 
 
-@rule("torch/shifted-arguments", on=[f"{name}()" for name in _SHIFTS], changed="0.4", silent=True)
+@rule("torch/shifted-arguments", on=[f"{name}()" for name in _SHIFTS], changed="0.4")
 def shifted_arguments(call: Call) -> Match | None:
     """Name positional arguments that a new parameter has pushed along.
 
     `DataLoader` gained `batch_sampler` before `num_workers` in 0.2, and `F.embedding` gained
-    `padding_idx` before `max_norm` in 0.4.
+    `padding_idx` before `max_norm` in 0.4. Later, so did `OneCycleLR`, `LayerNorm`, the
+    Transformers and `DistributedDataParallel`, and `gradcheck`, `onnx.export` and `state_dict`
+    began to want keywords. Each is edited only when the range crosses its change.
 
         -rows = F.embedding(torch.LongTensor([0]), torch.ones(2, 2), 1.5)
         +rows = F.embedding(torch.LongTensor([0]), torch.ones(2, 2), max_norm=1.5)
     """
-    release, position, names = _SHIFTS[call.qualname or ""]
+    release, position, names = _SHIFTS[call.qualname or f".{call.method}"]
     moved = call.args[position:]
     if (
         not moved
         or len(moved) > len(names)
         or call.unpacks
         or not versions(call).starts_before(release)
+        or not versions(call).reaches(release)
+        or (call.receiver and (call.callees or not call.imports("torch")))
     ):
         return None
     numbers = moved[0].value.only(Primitive)

@@ -32,10 +32,19 @@ def tensors_in(value: Value) -> list[Tensor]:
     return value.of(Tensor) + [Tensor()] * (not value.is_certain or not value.of(Tensor))
 
 
+def is_wrapper(fact: Fact) -> bool:
+    return isinstance(fact, Object) and fact.type in WRAPPERS
+
+
+def wrapped_in(made: Invocation) -> list[Fact]:
+    """After `self.net = DataParallel(self.net)`, the field holds both; only one is inside."""
+    return [fact for fact in made.arg(0, "module") if not is_wrapper(fact)]
+
+
 def call_module(module: Object, call: Invocation, versions: Range) -> Facts:
     made = module.made
     if module.type in WRAPPERS and made:
-        for inner in made.arg(0, "module"):
+        for inner in wrapped_in(made):
             call.forward(inner)
         return []
     if module.type == "torch.nn.Sequential" and made:

@@ -60,6 +60,9 @@ _ALIASES = (
         re.compile(r"^torch\.utils\.data\.(dataloader|dataset)\.(?=DataLoader$|TensorDataset)"),
         "torch.utils.data.",
     ),
+    (re.compile(r"^torch\.optim\.(?!lr_scheduler|swa_utils)[a-z_]+\.(?=[A-Z])"), "torch.optim."),
+    (re.compile(r"^torch\.utils\.data\.sampler\.(?=[A-Z])"), "torch.utils.data."),
+    (re.compile(r"^torch\.cuda\.amp\.(autocast_mode|grad_scaler)\.(?=\w)"), "torch.cuda.amp."),
     (re.compile(r"^torch\.serialization\.(?=load$|save$)"), "torch."),
 )
 _STAR_IMPORTED = {
@@ -70,6 +73,7 @@ _STAR_IMPORTED = {
     *LOSSES,
 }
 _RESHAPES_IN_PLACE = words("resize_ resize_as_ squeeze_ unsqueeze_ t_ transpose_ set_")
+_CLASS_PACKAGES = ("torch.nn", "torch.optim", "torch.optim.lr_scheduler")
 _NUMPY = Unknown("numpy")
 
 
@@ -111,7 +115,7 @@ class TorchModel(Model):
             return layers.apply_layer(name, call, None, self._versions)
         if name in ("torch.nn.ModuleList", "torch.nn.ParameterList"):
             return [call.list_of(call.items(call.arg(0)))]
-        if last[:1].isupper() and (package == "torch.nn" or name in (LOADER, PACKED)):
+        if last[:1].isupper() and (package in _CLASS_PACKAGES or name in (LOADER, PACKED)):
             return [Object(name, call)]
         match last:
             case "pack_padded_sequence":
@@ -155,6 +159,8 @@ class TorchModel(Model):
                 return Tensor((None, None), "float")
             case "linspace" | "logspace" | "range":
                 return Tensor((None,), "float")
+            case "full":
+                return Tensor(shapes.from_sizes(call, call.args[:1]))
             case "randperm":
                 return Tensor((None,), "index")
             case "arange" if self._versions.starts_before("0.4"):
@@ -224,7 +230,7 @@ class TorchModel(Model):
             case Array(), _:
                 return [_NUMPY]
             case Object(kind, made), "module" if made and kind in layers.WRAPPERS:
-                return made.arg(0, "module")
+                return layers.wrapped_in(made)
             case Object(kind), "weight" | "bias" if (
                 is_module(receiver) and kind != "torch.nn.Module"
             ):
@@ -286,6 +292,8 @@ class TorchModel(Model):
         ]
 
     def narrow(self, fact: Fact, test: str, holds: bool) -> Facts:
+        if test in layers.WRAPPERS and not isinstance(fact, Unknown):
+            return [fact] * ((isinstance(fact, Object) and fact.type == test) == holds)
         if test not in (VARIABLE, "torch.is_tensor") and not TENSOR_CLASS.fullmatch(test):
             return None
         if may_be_tensor(fact):

@@ -1,0 +1,35 @@
+from mlmigrate.api import Call, Match, Primitive, fix, rule
+from mlmigrate_codemods.torch.common.evidence import attribute_on
+from mlmigrate_codemods.torch.values.operations import CASTS
+
+
+@rule(
+    "torch/full",
+    on="torch.full()",
+    changed="1.6",
+    silent=True,
+    errors=["RuntimeError: Found dtype Long but expected Float"],
+)
+def full(call: Call) -> Match | None:
+    """Keep `torch.full` a float tensor when it is filled with an integer or a bool.
+
+    -labels = torch.full((4,), 1)
+    +labels = torch.full((4,), 1.0)
+    """
+    fill = call.arg(1, "fill_value")
+    if fill is None or call.passes(None, "dtype", "out") or call.unpacks:
+        return None
+    is_float = fill.value.is_certain and {getattr(f, "type", None) for f in fill.value} == {float}
+    if is_float or attribute_on(call) in (*CASTS, "type", "type_as"):
+        return None
+    if isinstance(fill.literal, int):
+        edit = fill.replace(repr(float(fill.literal)))
+    else:
+        is_changed = any(call.project.mentioning("set_default_"))
+        edit = call.add_argument(
+            "dtype", "torch.get_default_dtype()" if is_changed else "torch.float"
+        )
+    is_whole = any(fact.type in (int, bool) for fact in fill.value.of(Primitive))
+    evidence = "" if is_whole else f"`{fill.text}` may be an integer"
+    message = "`torch.full` made floats from any value, and takes the value's type now."
+    return fix(call, message, edit, safe=True, evidence=evidence)

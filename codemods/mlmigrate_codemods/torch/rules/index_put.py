@@ -1,0 +1,36 @@
+import ast
+
+from mlmigrate.api import Call, Match, Node, Subscript, fix, rule
+from mlmigrate_codemods.torch.common.evidence import is_always_tensor, provenance, tensor
+
+
+@rule(
+    "torch/index-put",
+    on=ast.Assign,
+    changed="1.2",
+    errors=["RuntimeError: Index put requires the source and destination dtypes match"],
+)
+def index_put(statement: Node) -> Match | None:
+    """Convert what is assigned through a tensor index to the target's dtype.
+
+     x, rows = torch.zeros(3), torch.LongTensor([0, 2])
+    -x[rows] = torch.LongTensor([1, 2])
+    +x[rows] = torch.LongTensor([1, 2]).to(x.dtype)
+    """
+    target, value = statement.children("targets")[0], statement.child("value")
+    if not isinstance(target, Subscript) or not target.receiver.is_pure:
+        return None
+    if isinstance(value, Call) and value.method == "to":
+        return None
+    indices = target.index.children("elts") or [target.index]
+    if not any(tensor(index) and 0 not in tensor(index).ranks for index in indices):
+        return None
+    wanted, given = (
+        {"long" if dtype == "index" else dtype for dtype in tensor(x).dtypes}
+        for x in (target.receiver, value)
+    )
+    is_sure = tensor(target.receiver).has_sure_dtype and tensor(value).has_sure_dtype
+    if not is_sure or wanted & given or 0 in tensor(value).ranks or not is_always_tensor(value):
+        return None
+    edit = value.replace("{y}.to({x}.dtype)", y=value, x=target.receiver)
+    return fix(value, "The dtypes have to match now.", edit, safe=True, evidence=provenance(value))

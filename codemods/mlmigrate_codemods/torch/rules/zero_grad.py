@@ -1,0 +1,149 @@
+import ast
+import re
+
+from mlmigrate.api import (
+    Attribute,
+    Call,
+    Function,
+    Match,
+    Name,
+    Node,
+    Project,
+    Subscript,
+    fix,
+    rule,
+)
+from mlmigrate_codemods.torch.common.training import (
+    executed,
+    is_optimizer,
+    library_classes,
+    position,
+)
+
+_LAYER = re.compile(r"torch\.nn\.(Linear|Bilinear|Conv|Embedding|LSTM|GRU|RNN|Sequential|Module$)")
+_GRADS = ("grad", "_grad")
+_LOOPS = (ast.For, ast.While)
+
+
+@rule(
+    "torch/zero-grad",
+    on=".zero_grad()",
+    changed="2.0",
+    silent=True,
+    errors=["AttributeError: 'NoneType' object has no attribute 'add_'"],
+)
+def zero_grad(call: Call) -> Match | None:
+    """Pass `set_to_none=False` where it matters that gradients are zeros and not None.
+
+    That is where `.grad` is used before the next `backward`, where gradients are shared by
+    assignment, and where a layer sits out some steps: momentum and decay would now skip it.
+
+         net = nn.Linear(2, 2)
+        -net.zero_grad()
+        +net.zero_grad(set_to_none=False)
+         net.weight.grad.add_(1)
+    """
+    owner = call.receiver
+    if owner is None or call.args or call.ast.keywords or call.callees:
+        return None
+    if not is_optimizer(owner) and not any(map(_LAYER.match, library_classes(owner))):
+        return None
+    causes = (why for node, why in call.project.shared(_causes) if node.is_connected_to(call))
+    evidence = _read_before_backward(call) or _branch_in_loop(call) or next(causes, None)
+    if evidence is None:
+        return None
+    message = "`zero_grad()` sets gradients to None now."
+    return fix(
+        call, message, call.add_argument("set_to_none", "False"), safe=True, evidence=evidence
+    )
+
+
+def _read_before_backward(call: Call) -> str | None:
+    outer = next((n for n in call.ancestors if isinstance(n.ast, _LOOPS)), call.scope)
+    nodes = list(executed(outer))
+    start = nodes.index(call)
+    for node in nodes[start:] + nodes[:start] * isinstance(outer.ast, _LOOPS):
+        if isinstance(node, Call) and node.method == "backward":
+            return None
+        if _is_grad(node) and not _is_checked(node):
+            return f"`{node.text}` is used before the next `backward`, at {node.where}"
+    return None
+
+
+def _is_grad(node: Node) -> bool:
+    if not isinstance(node, Attribute) or node.name not in _GRADS or node.qualname:
+        return False
+    is_set = isinstance(node.ast.ctx, ast.Store) and not isinstance(node.parent.ast, ast.AugAssign)
+    return not is_set and not isinstance(node.parent.ast, ast.Compare)
+
+
+def _is_checked(grad: Node) -> bool:
+    """An optimizer's own `if p.grad is None: continue` runs after a `backward` elsewhere."""
+    in_step = getattr(grad.scope, "name", "") == "step"
+    return in_step and any("grad is" in test.text for test, _ in grad.conditions)
+
+
+def _branch_in_loop(call: Call) -> str | None:
+    loop = next((n for n in call.ancestors if isinstance(n.ast, ast.For)), None)
+    if loop is None:
+        return None
+    backwards = [n for n in loop.walk() if isinstance(n, Call) and n.method == "backward"]
+    if len(backwards) != 1:
+        return None
+    always = {test for test, _ in backwards[0].conditions}
+    earlier = [node for node in loop.walk() if position(node) < position(backwards[0])]
+    layer = _optional_layer(earlier, list(loop.child("target").walk()), always)
+    return _sits_out(layer) if layer else None
+
+
+def _causes(project: Project) -> list[tuple[Node, str]]:
+    """What makes it matter for every `zero_grad` of a program."""
+    shares = filter(_shares_gradient, project.mentioning("grad"))
+    causes = [(node, f"gradients are shared by assignment at {node.where}") for node in shares]
+    for node in project.mentioning("def forward"):
+        is_forward = isinstance(node, Function) and node.name == "forward"
+        inputs = node.child("args").children("args")[1:] if is_forward else []
+        if inputs and (layer := _optional_layer(list(node.walk()), inputs, set())):
+            causes.append((layer, _sits_out(layer)))
+    return causes
+
+
+def _shares_gradient(node: Node) -> bool:
+    sides = (
+        [*node.children("targets"), *node.children("value")]
+        if isinstance(node.ast, ast.Assign)
+        else []
+    )
+    return bool(sides) and all(isinstance(n, Attribute) and n.name in _GRADS for n in sides)
+
+
+def _sits_out(layer: Node) -> str:
+    return f"`{layer.text}` at {layer.where} sits out some steps"
+
+
+def _optional_layer(nodes: list[Node], inputs: list[Node], always: set[Node]) -> Node | None:
+    """A layer or weight whose use depends on chance, or on what changes from step to step."""
+    varying = {node.definition for node in inputs}
+
+    def varies(test: Node) -> bool:
+        if test in always or re.search(
+            r"None|training|\.(dim|size|shape)\b", ast.unparse(test.ast)
+        ):
+            return False
+        return any(
+            (isinstance(n, Name) and n.definition in varying and n.value.constant is ...)
+            or re.search(r"\brand", n.qualname or "")
+            for n in test.walk()
+        )
+
+    for node in nodes:
+        used = node.function if isinstance(node, Call) else node
+        is_layer = isinstance(node, Call) and any(map(_LAYER.match, library_classes(used)))
+        is_weight = isinstance(node, Name | Attribute) and any(
+            origin.qualname == "torch.nn.Parameter" for origin in node.origins()
+        )
+        if is_layer or is_weight:
+            is_chosen = isinstance(used, Subscript) and varies(used.index)
+            if is_chosen or any(varies(test) for test, _ in node.conditions):
+                return used
+    return None
