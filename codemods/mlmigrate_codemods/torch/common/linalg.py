@@ -12,7 +12,7 @@ from mlmigrate_codemods.torch.values.operations import words
 # Without `RuntimeError:`, as a `try` that catches one is there for singular matrices.
 REMOVED_ERROR = "This function was deprecated since version 1.9 and is now removed"
 
-_GIVE_MATRICES = words("unsqueeze transpose bmm diag_embed eye")
+_GIVE_MATRICES = words("unsqueeze transpose bmm diag_embed eye inverse cholesky potrf")
 _AS_COLUMNS = """\
 def {name}(b):
     return b.unsqueeze(1) if b.dim() == 1 else b"""
@@ -122,7 +122,7 @@ def as_columns(old: OldCall) -> Argument:
     )
     if is_matrix or (belief.has_sure_rank and min(belief.ranks) > 1):
         return Argument(b, b)
-    if sure_rank(b) == 1:
+    if sure_rank(b) == 1 and all(origin.scope == b.scope for origin in origins):
         return Argument(b.code("{b}.unsqueeze(1)", b=b), b)
     return Argument(b.code("{f}({b})", f=b.helper("as_columns", _AS_COLUMNS), b=b), b)
 

@@ -5,7 +5,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from mlmigrate.api import Call, Code, Edit, Function, Match, Node, Project, Subscript, fix, report
+from mlmigrate.api import (
+    Call,
+    Code,
+    Edit,
+    Function,
+    Match,
+    Node,
+    Operation,
+    Primitive,
+    Project,
+    Subscript,
+    Unknown,
+    fix,
+    report,
+)
 from mlmigrate_codemods.torch.common.evidence import (
     attribute_on,
     could_be_tensor,
@@ -14,6 +28,7 @@ from mlmigrate_codemods.torch.common.evidence import (
     tensor,
     versions,
 )
+from mlmigrate_codemods.torch.values.facts import Tensor
 from mlmigrate_codemods.torch.values.model import ONLY_TENSORS_HAVE
 from mlmigrate_codemods.torch.values.operations import words
 
@@ -87,15 +102,7 @@ class OldCall:
             return []
         if not _keeps_order([source for source in sources if source]):
             leading, named = {}, dict(sorted((leading | named).items(), key=_source_order))
-        edits = [call.function.rename(function)]
-        added, dropped, position = list(leading.values()), [*call.args, *call.keywords.values()], 0
-        if added and (kept := added[0].source) and kept in call.args:  # so the layout stays
-            first, position = added.pop(0), call.args.index(kept) + 1
-            dropped.remove(kept)
-            edits += [kept.replace("{x}", x=first.code)] if first.code != kept else []
-        edits += [node.delete() for node in dropped]
-        edits += [call.add_argument(position, "{x}", x=argument.code) for argument in added]
-        return edits + [call.add_argument(name, "{x}", x=arg.code) for name, arg in named.items()]
+        return [call.function.replace(function), *_set_arguments(call, leading, named)]
 
     def redirect(self, helper: str, definition: str) -> list[Edit]:
         """Call a helper that has the old signature."""
@@ -138,19 +145,27 @@ def read(call: Call, signature: str, required: int = 1) -> OldCall | None:
             return None
         arguments[parameter] = node
     is_complete = all(parameter in arguments for parameter in parameters[:required])
-    if len(given) > len(parameters) or not (is_complete or call.unpacks):
+    most = len(parameters) - ("out" in parameters)  # which needed its keyword
+    if len(given) > most or not (is_complete or call.unpacks):
         return None
     receiver = call.receiver
-    if receiver and (call.callees or not could_be_tensor(receiver)):
+    if receiver and (call.callees or not _is_sometimes_tensor(receiver)):
         return None
     is_doubtful = receiver is not None and not _is_tensor_method(call, receiver)
     return OldCall(call, name_of(call), arguments, is_doubtful)
 
 
+def _is_sometimes_tensor(node: Node) -> bool:
+    facts = node.value
+    return could_be_tensor(node) or (
+        node.imports("torch") and any(isinstance(f, Tensor) or f == Unknown("torch") for f in facts)
+    )
+
+
 def _is_tensor_method(call: Call, receiver: Node) -> bool:
     if _is_made_by_torch(receiver):
         return True
-    if has_rival(call):
+    if _has_rival(call) or not could_be_tensor(receiver):
         return False
     return (
         bool(tensor(receiver))
@@ -160,17 +175,20 @@ def _is_tensor_method(call: Call, receiver: Node) -> bool:
     )
 
 
-def has_rival(call: Call) -> bool:
+def _has_rival(call: Call) -> bool:
     """Whether a class in reach has this method too, and so might only be used like a tensor."""
     return call.method in call.project.shared(_own_methods) or any(map(call.imports, _IMITATORS))
 
 
 def _is_made_by_torch(node: Node, depth: int = 6) -> bool:
-    """It is the result of a torch function, or of methods and indexing on one."""
+    """It is the result of a torch function, or is computed from such results alone."""
 
     def is_made(origin: Node) -> bool:
         if isinstance(origin, Subscript):
             return _is_made_by_torch(origin.receiver, depth - 1)
+        if isinstance(origin, Operation):
+            operands = [x for x in (origin.left, origin.right) if not x.value.only(Primitive)]
+            return bool(operands) and all(_is_made_by_torch(x, depth - 1) for x in operands)
         if not isinstance(origin, Call) or origin.callees:
             return False
         if origin.receiver:
@@ -209,6 +227,30 @@ def _as_arguments(given: Arguments) -> dict[str, Argument]:
         for name, argument in given.items()
         if argument
     }
+
+
+def _set_arguments(
+    call: Call, leading: Mapping[str, Argument], named: Mapping[str, Argument]
+) -> list[Edit]:
+    """What can stay where it is does, so that the call keeps its layout."""
+    kept = {
+        name: node
+        for name, node in call.keywords.items()
+        if name in named and named[name].code == node and has_no_effect(node)
+    }
+    dropped = [*call.args, *(node for name, node in call.keywords.items() if name not in kept)]
+    edits, added, position = [], list(leading.values()), 0
+    if added and (first := added[0].source) and first in call.args:
+        code, position = added.pop(0).code, call.args.index(first) + 1
+        dropped.remove(first)
+        if code != first:
+            edits.append(first.replace("{x}", x=code))
+    return [
+        *edits,
+        *(node.delete() for node in dropped),
+        *(call.add_argument(position, "{x}", x=argument.code) for argument in added),
+        *(call.add_argument(name, "{x}", x=named[name].code) for name in named if name not in kept),
+    ]
 
 
 def _place(node: Node) -> tuple[int, int]:

@@ -9,9 +9,12 @@ from mlmigrate_codemods.torch.common.evidence import name_of
 from mlmigrate_codemods.torch.common.old_calls import Argument
 
 
+def is_made_contiguous(node: Node) -> bool:
+    return isinstance(node, Call) and name_of(node) in ("contiguous", "stack", "cat")
+
+
 def as_complex(pairs: Node) -> Argument:
-    is_contiguous = isinstance(pairs, Call) and name_of(pairs) in ("contiguous", "stack")
-    template = "{z}" if is_contiguous else "{z}.contiguous()"
+    template = "{z}" if is_made_contiguous(pairs) else "{z}.contiguous()"
     return Argument(pairs.code(f"torch.view_as_complex({template})", z=pairs), pairs)
 
 
@@ -35,7 +38,8 @@ def ingredients(node: Node) -> Iterator[Node]:
 def _passes_on(call: Call) -> bool:
     """Whether a complex operand would give a complex result."""
     to_real = ("abs", "angle", "real", "imag", "view_as_real", "istft", "irfft", "irfft2", "irfftn")
-    return name_of(call) not in to_real and not call.callees
+    is_torch = call.receiver is not None or (call.qualname or "").startswith("torch.")
+    return is_torch and name_of(call) not in to_real and not call.callees
 
 
 def is_complex_source(node: Node) -> bool:

@@ -1,9 +1,9 @@
 import ast
 
-from mlmigrate.api import Call, Edit, Match, Node, Operation, Subscript, rule
+from mlmigrate.api import Attribute, Call, Edit, Match, Name, Node, Operation, Subscript, rule
 from mlmigrate_codemods.torch.common.evidence import attribute_on, both_forms, name_of
 from mlmigrate_codemods.torch.common.old_calls import Argument, OldCall, read
-from mlmigrate_codemods.torch.common.spectra import as_complex
+from mlmigrate_codemods.torch.common.spectra import as_complex, is_made_contiguous
 
 _SIGNATURES = {
     "fft": "input signal_ndim normalized",
@@ -18,7 +18,7 @@ def {name}(input, signal_ndim, normalized=False):
     dim = tuple(range(-signal_ndim, 0))
     norm = 'ortho' if normalized else None
     z = torch.view_as_complex(input.contiguous())
-    return torch.view_as_real(torch.fft.TRANSFORM(z, dim=dim, norm=norm)).contiguous()"""
+    return torch.view_as_real(torch.fft.TRANSFORM(z, dim=dim, norm=norm))"""
 _HELPERS = {
     "fft": _COMPLEX.replace("TRANSFORM", "fftn"),
     "ifft": _COMPLEX.replace("TRANSFORM", "ifftn"),
@@ -36,7 +36,7 @@ def {name}(input, signal_ndim, normalized=False, onesided=True, signal_sizes=Non
         if onesided:
             signal_sizes[-1] = 2 * signal_sizes[-1] - 1
     norm = 'ortho' if normalized else None
-    return torch.fft.irfftn(z, s=signal_sizes, norm=norm).contiguous()""",
+    return torch.fft.irfftn(z, s=signal_sizes, norm=norm)""",
 }
 
 
@@ -102,7 +102,8 @@ def _inline(old: OldCall) -> list[Edit]:
     suffix = "n" if rank == 1 and "s" in sizes else _SUFFIXES[rank]
     signal = x if old.name == "rfft" else as_complex(x)
     edits = old.rewrite(f"torch.fft.{name}{suffix}", {"input": signal}, **sizes, norm=norm)
-    if _is_viewed(call):  # the result has the strides of the input now
+    # The result has the strides of the input now.
+    if old.name == "rfft" and _is_viewed(call) and not is_made_contiguous(x):
         result += ".contiguous()"
     return edits + ([call.replace(result, x=call)] if edits and result != "{x}" else [])
 
@@ -114,8 +115,7 @@ def _output_sizes(old: OldCall, rank: int, onesided: bool) -> dict[str, Argument
         items = sizes.children("elts")
         if len(items) == 1 and not isinstance(items[0].ast, ast.Starred):
             return {"n": Argument(items[0], sizes)}
-        origins = sizes.origins()
-        return {"s": Argument(sizes, sizes)} if origins and all(map(_is_sizes, origins)) else {}
+        return {"s": Argument(sizes, sizes)} if _is_sizes(sizes) else {}
     if not isinstance(x.ast, ast.Name) or (onesided and rank > 1):
         return {}
     z = x.ast.id  # not the node, which is about to be wrapped
@@ -126,9 +126,16 @@ def _output_sizes(old: OldCall, rank: int, onesided: bool) -> dict[str, Argument
 
 def _is_sizes(node: Node) -> bool:
     """As opposed to None or `()`, which asked for the default."""
-    whole = node.receiver if isinstance(node, Subscript) else node
-    is_shape = getattr(whole.ast, "attr", "") == "shape" or getattr(whole, "method", "") == "size"
-    return is_shape or bool(node.children("elts"))
+    if isinstance(node, Subscript) and isinstance(node.index.ast, ast.Slice):
+        return _is_sizes(node.receiver)
+    if isinstance(node, Name) and node.definition != node:
+        return node.origins() == [node.definition] and _is_sizes(node.definition)
+    is_shape = isinstance(node, Attribute) and node.name == "shape"
+    return (
+        is_shape
+        or (isinstance(node, Call) and node.method == "size")
+        or bool(node.children("elts"))
+    )
 
 
 def _is_viewed(node: Node, depth: int = 4) -> bool:

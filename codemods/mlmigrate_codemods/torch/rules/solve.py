@@ -50,7 +50,7 @@ def solve(call: Call) -> Match | None:
     is_pair = is_taken_apart(call) or any(
         attribute_on(use) in ("solution", "LU") for use in call.uses()
     )
-    if call.method == "solve" and call.receiver and not is_pair:  # many things have a `solve`
+    if call.method == "solve" and not is_pair:  # many things have a `solve`
         if old.is_doubtful:
             return None
         old = replace(old, is_doubtful=not tensor(call.receiver).is_certain)

@@ -1,7 +1,7 @@
 import ast
 
 from mlmigrate.api import Call, Container, Edit, Match, Node, Primitive, Project, rule
-from mlmigrate_codemods.torch.common.evidence import both_forms, name_of, versions
+from mlmigrate_codemods.torch.common.evidence import both_forms, name_of, tensor, versions
 from mlmigrate_codemods.torch.common.old_calls import OldCall, read
 from mlmigrate_codemods.torch.common.spectra import as_complex, ingredients, may_be_complex
 
@@ -30,8 +30,8 @@ def stft(call: Call) -> Match | None:
 
     `return_complex=True` alone would change what `[..., 0]` and `.sum(-1)` mean. The input of
     `istft` is left alone if it comes from complex tensors. If its source cannot be seen, a helper
-    converts it when it is real. The `stft` of torch 0.4.0 had other parameters, and is reported
-    when they are named.
+    converts it when it is real. With `center=False`, its result keeps its old, shorter length. The
+    `stft` of torch 0.4.0 had other parameters, and is reported when they are named.
 
          wave, window = torch.ones(16), torch.hann_window(4)
         -spec = torch.stft(wave, 4, window=window)
@@ -98,7 +98,28 @@ def _inverse(old: OldCall) -> Match | None:
         return old.finding(message)
     else:
         edit = _convert(spectrum, is_known=False)
-    return old.finding(message, [edit])
+    is_trimmed = old.unless("center", True) and not old.given("length")
+    if not (is_trimmed and versions(call).starts_before("2.0") and old.reaches("1.10")):
+        return old.finding(message, [edit])
+    if trim := _old_trim(old):
+        return old.finding(message, [edit, trim])
+    note = "Without `center` and `length`, the result is also a few samples longer."
+    return old.finding(f"{message} {note}", [edit], safe=False)
+
+
+def _old_trim(old: OldCall) -> Edit | None:
+    """Half a frame was cut from the end even of a signal that had not been padded."""
+    call, n_fft = old.call, old.arguments.get("n_fft")
+    is_known = versions(call).starts_before("1.10") and old.reaches("2.0")  # it changed in steps
+    if (
+        not (is_known and n_fft and n_fft.is_pure)
+        or old.flag("center", True) is None
+        or call.unpacks
+    ):
+        return None
+    if isinstance(n_fft.literal, int):
+        return call.replace(f"{{x}}[..., :-{n_fft.literal // 2}]", x=call)
+    return call.replace("{x}[..., :-({n} // 2)]", x=call, n=n_fft)
 
 
 def _convert(spectrum: Node, is_known: bool) -> Edit:
@@ -117,9 +138,11 @@ def _makes_pairs(node: Node) -> bool:
     if node.qualname == "torch.stack":
         parts, axis = node.arg(0, "tensors"), node.arg(1, "dim")
         return bool(parts and axis and len(parts.children("elts")) == 2 and axis.literal in (-1, 3))
-    return node.qualname == "torch.view_as_real" or (
-        node.qualname == "torch.stft" and not node.unpacks
-    )
+    return node.qualname == "torch.view_as_real" or (name_of(node) == "stft" and _is_old_stft(node))
+
+
+def _is_old_stft(call: Call) -> bool:
+    return not call.unpacks and (call.qualname == "torch.stft" or bool(tensor(call.receiver)))
 
 
 def _uses_complex(project: Project) -> bool:
