@@ -1,6 +1,6 @@
 import ast
 
-from mlmigrate.api import Call, Edit, Match, Node, rule
+from mlmigrate.api import Call, Edit, Match, Node, Subscript, rule
 from mlmigrate_codemods.torch.common.evidence import both_forms, name_of, versions
 from mlmigrate_codemods.torch.common.linalg import sure_rank
 from mlmigrate_codemods.torch.common.old_calls import Argument, OldCall, has_no_effect, read
@@ -78,7 +78,8 @@ def _factor(old: OldCall) -> list[Edit]:
     if old.name == "btrifact" or versions(call).starts_before("1.3"):
         return old.rewrite("torch.linalg.lu_factor", matrix, pivot=pivot)
     edits = old.rewrite("torch.linalg.lu_factor_ex", matrix, pivot=pivot)
-    return [*edits, call.replace("{x}[:2]", x=call)]
+    is_picked = isinstance(call.parent, Subscript) and call.parent.index.literal in (0, 1)
+    return edits if is_picked else [*edits, call.replace("{x}[:2]", x=call)]
 
 
 def _solve(old: OldCall) -> list[Edit]:
