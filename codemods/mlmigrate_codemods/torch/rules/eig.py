@@ -5,14 +5,14 @@ from mlmigrate_codemods.torch.common.old_calls import read
 from mlmigrate_codemods.torch.common.spectra import may_be_complex
 
 _MESSAGE = "`eig` is gone. Use `torch.linalg.eig`, whose results are complex tensors."
-_REAL_EIG = """\
+_REAL_EIG = '''\
 def {name}(input, eigenvectors=False):
+    """As `torch.eig` did, store conjugate vectors as a real and an imaginary column."""
     if not eigenvectors:
         return torch.view_as_real(torch.linalg.eigvals(input)), input.new_empty(0)
     values, vectors = torch.linalg.eig(input)
-    # A conjugate pair is stored as its real part, then its imaginary part.
     packed = torch.where(values.imag < 0, -vectors.imag, vectors.real)
-    return torch.view_as_real(values), packed"""
+    return torch.view_as_real(values), packed'''
 
 
 @rule("torch/eig", on=both_forms("eig"), changed="1.9", errors=[REMOVED_ERROR])

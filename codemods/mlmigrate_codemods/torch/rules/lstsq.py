@@ -10,17 +10,17 @@ from mlmigrate_codemods.torch.common.linalg import (
 )
 from mlmigrate_codemods.torch.common.old_calls import Argument, read
 
-_WITH_RESIDUALS = """\
+_WITH_RESIDUALS = '''\
 def {name}(input, A):
+    """As in `torch.lstsq`, the rows below the solution have the norm of the residuals."""
     B = input.unsqueeze(1) if input.dim() == 1 else input
     solution = torch.linalg.lstsq(A, B, driver='gels').solution
     rows, columns = A.shape
     if rows < columns:
         return solution, torch.geqrf(A.detach().t())[0].t()
-    # The rows below the solution have the norm of the residuals.
     QR, tau = torch.geqrf(A.detach())
     residuals = torch.ormqr(QR, tau, B.detach(), transpose=True)[columns:]
-    return torch.cat([solution, residuals]), QR"""
+    return torch.cat([solution, residuals]), QR'''
 
 
 @rule(

@@ -13,12 +13,12 @@ from mlmigrate_codemods.torch.common.linalg import (
 )
 from mlmigrate_codemods.torch.common.old_calls import Argument, OldCall, read
 
-_WITH_LU = """\
+_WITH_LU = '''\
 def {name}(input, A):
+    """As `torch.solve` did, take `input` for matrices and never for a batch of vectors."""
     B = input.unsqueeze(1) if input.dim() == 1 else input
-    # With one dimension fewer than A, it could be taken for a batch of vectors.
     B = B.unsqueeze(0) if B.dim() < A.dim() else B
-    return torch.linalg.solve(A, B), torch.linalg.lu_factor(A).LU"""
+    return torch.linalg.solve(A, B), torch.linalg.lu_factor(A).LU'''
 
 
 @rule(
