@@ -34,9 +34,13 @@ class Splice:
     is_block: bool = False
 
     @property
-    def order(self) -> tuple[int, int, bool, bool]:
-        """Outermost first. Of two on one span, the one that keeps that span goes outside."""
-        return self.span.start, -self.span.end, not self.is_block, self.span not in self.holes
+    def order(self) -> tuple[int, ...]:
+        """Outermost first. Of two on one span, the one that keeps that span goes outside.
+
+        If both do, an expression goes inside what is none, such as `keyword=`.
+        """
+        ties = not self.is_block, self.span not in self.holes, self.precedence is not None
+        return self.span.start, -self.span.end, *ties
 
     @property
     def holes(self) -> list[Span]:
