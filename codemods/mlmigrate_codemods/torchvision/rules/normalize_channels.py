@@ -1,0 +1,84 @@
+import ast
+from collections.abc import Iterator
+
+from mlmigrate.api import Call, Container, Edit, Match, Node, fix, report, rule
+from mlmigrate_codemods.torchvision.common.pipelines import inputs_of, places_of, step_name
+from mlmigrate_codemods.torchvision.model import DATASETS, KEEP_CHANNELS, TRANSFORMS
+
+_GREY = {
+    f"{DATASETS}.{name}"
+    for name in ("MNIST", "FashionMNIST", "KMNIST", "EMNIST", "QMNIST", "USPS", "Omniglot")
+}
+_HARMLESS = KEEP_CHANNELS | {"ToTensor", "ToPILImage", "Normalize"}
+_MESSAGE = "`Normalize` no longer ignores the values that a one-channel image has no use for."
+
+
+@rule(
+    "torchvision/normalize-channels",
+    on=f"{TRANSFORMS}.Normalize()",
+    changed="0.2.2",
+    errors=[
+        "RuntimeError: output with shape [1, 28, 28] doesn't match the broadcast shape [3, 28, 28]"
+    ],
+)
+def normalize_channels(call: Call) -> Match | None:
+    """Give `Normalize` one mean and one deviation for images of one channel.
+
+    It used to take the first of each. The images come from MNIST or its like, or from `Grayscale`.
+    If other images go through the same transform, the values must all be equal, or it is reported.
+
+         from torchvision import datasets, transforms as T
+        -prepare = T.Compose([T.ToTensor(), T.Normalize((0.5, 0.5, 0.5), (0.5, 0.5, 0.5))])
+        +prepare = T.Compose([T.ToTensor(), T.Normalize((0.5,), (0.5,))])
+         digits = datasets.MNIST('data', transform=prepare)
+    """
+    given = (call.arg(0, "mean"), call.arg(1, "std"))
+    too_long = [values for values in given if values and _has_several(values)]
+    sources = list(_grey_sources(call)) if too_long else []
+    grey = next(filter(None, sources), None)
+    if grey is None:
+        return None
+    evidence = f"`{grey.text}` at {grey.where} gives one channel"
+    is_uniform = all(values.items().constant is not ... for values in too_long)
+    if not is_uniform and None in sources:
+        return report(call, f"{_MESSAGE} Give those images a transform of their own.", evidence)
+    return fix(call, _MESSAGE, *map(_shorten, too_long), safe=is_uniform, evidence=evidence)
+
+
+def _has_several(values: Node) -> bool:
+    sequences = values.value.only(Container)
+    return bool(sequences) and all((sequence.length or 0) > 1 for sequence in sequences)
+
+
+def _shorten(values: Node) -> Edit:
+    items = values.children("elts")
+    if items and values.is_pure:
+        template = "[{first}]" if isinstance(values.ast, ast.List) else "({first},)"
+        return values.replace(template, first=items[0])
+    return values.replace("{values}[:1]", values=values)
+
+
+def _grey_sources(normalize: Call) -> Iterator[Node | None]:
+    """For each way in which images get here: what gives them one channel, if anything does."""
+    yield from (None for _ in inputs_of(normalize))
+    for place in places_of(normalize):
+        earlier = place.before if place.is_exact else place.before + place.after
+        step = next((s for s in reversed(earlier) if step_name(s) not in _HARMLESS), None)
+        if step:
+            yield step if _makes_grey(step) else None
+            yield from [] if place.is_exact else [None]
+            continue
+        for use in place.chain.uses():
+            taker = use.parent
+            if isinstance(taker, Call) and not taker.callees:
+                yield taker.function if taker.qualname in _GREY else None
+            elif isinstance(taker.ast, ast.List | ast.Tuple | ast.Attribute):
+                yield None
+
+
+def _makes_grey(step: Node) -> bool:
+    made = step.definition
+    if not (isinstance(made, Call) and step_name(step) == "Grayscale"):
+        return False
+    channels = made.arg(0, "num_output_channels")
+    return channels.value.constant == 1 if channels else not made.unpacks
