@@ -42,7 +42,8 @@ def _chains(project: Project) -> list[tuple[Call, list[Node], bool]]:
             continue
         steps = sorted(set(given.item_sources()), key=_position)
         lists = [origin.children("elts") for origin in given.origins()]
-        if set(steps) == {step for written in lists for step in written} and all(lists):
+        is_listed = {step.definition for written in lists for step in written}.issuperset(steps)
+        if is_listed and all(lists):
             chains += [(chain, written, True) for written in lists]
         else:
             chains.append((chain, steps, False))

@@ -1,3 +1,5 @@
+import ast
+
 from mlmigrate.api import Call, Match, Node, fix, report, rule
 from mlmigrate_codemods.torch.common.evidence import believe
 from mlmigrate_codemods.torchvision.common.pipelines import Place, inputs_of, places_of, step_name
@@ -48,7 +50,8 @@ def antialias(call: Call) -> Match | None:
 
 def _sign_of_tensor(call: Call) -> str | None:
     is_function = ".functional." in (call.qualname or "")
-    images = [call.arg(0, "img", "inpt")] if is_function else [*inputs_of(call)]
+    given = call.arg(0, "img", "inpt")
+    images = [given] if is_function and given else [*inputs_of(call)]
     for place in () if is_function else places_of(call):
         if step := _step_with_tensors(place):
             return f"it is in a `Compose` with `{step.text}`"
@@ -56,13 +59,17 @@ def _sign_of_tensor(call: Call) -> str | None:
             images += inputs_of(place.chain)
     if isinstance(call.parent, Call) and call.parent.qualname == "torch.nn.Sequential":
         return "it is in an `nn.Sequential`"
-    image = next((image for image in images if image and believe(image.value)), None)
-    return image and f"`{image.text}` at {image.where} is a tensor"
+    image = next((image for image in images if believe(image.value)), None)
+    return f"`{image.text}` at {image.where} is a tensor" if image else None
 
 
 def _step_with_tensors(place: Place) -> Node | None:
     """The nearest step that gives a tensor, or else that takes nothing but one."""
     earlier = next((s for s in reversed(place.before) if step_name(s) not in KEEP_KIND), None)
+    if not place.is_exact:  # a step that was given a name may have been put in anywhere
+        is_named = earlier and isinstance(earlier.parent.ast, ast.Assign)
+        is_converted = earlier and step_name(earlier) in MAKE_TENSORS and not is_named
+        return earlier if is_converted else None
     if earlier and step_name(earlier) in MAKE_TENSORS:
         return earlier
     later = next((step for step in place.after if step_name(step) not in KEEP_KIND), None)

@@ -168,19 +168,24 @@ def _builders_called(call: Call) -> tuple[list[str], bool]:
 def _family_searched(lookup: Node) -> str | None:
     """`torchvision.models` for `getattr(models, name)` and `models.__dict__[name]`."""
     if isinstance(lookup, Call) and lookup.qualname == "builtins.getattr" and len(lookup.args) == 2:
-        family = lookup.args[0].qualname
-        return family if family in FAMILIES else None
+        return _family(lookup.args[0].qualname)
     return _family_of_dict(lookup.receiver) if isinstance(lookup, Subscript) else None
 
 
 def _family_of_dict(node: Node) -> str | None:
     if isinstance(node, Call):
         is_vars = node.qualname == "builtins.vars" and node.args
-        family = node.args[0].qualname if is_vars else None
-    else:
-        owner, _, last = (node.qualname or "").rpartition(".")
-        family = owner if last == "__dict__" else None
-    return family if family in FAMILIES else None
+        return _family(node.args[0].qualname) if is_vars else None
+    owner, _, last = (node.qualname or "").rpartition(".")
+    return _family(owner) if last == "__dict__" else None
+
+
+def _family(module: str | None) -> str | None:
+    """The package of builders that a module is, or is in."""
+    package, _, last = (module or "").rpartition(".")
+    if module in FAMILIES:
+        return module
+    return package if package in FAMILIES and last.islower() else None
 
 
 def _extended_families(project: Project) -> set[str | None]:
@@ -189,11 +194,11 @@ def _extended_families(project: Project) -> set[str | None]:
     for node in project.mentioning("models"):
         is_stored = isinstance(getattr(node.ast, "ctx", None), ast.Store)
         if isinstance(node, Attribute) and is_stored:
-            families.add(node.receiver.qualname)
+            families.add(_family(node.receiver.qualname))
         elif (isinstance(node, Subscript) and is_stored) or (
             isinstance(node, Attribute) and node.name in ("update", "setdefault")
         ):
             families.add(_family_of_dict(node.receiver))
         elif isinstance(node, Call) and node.qualname == "builtins.setattr" and node.args:
-            families.add(node.args[0].qualname)
+            families.add(_family(node.args[0].qualname))
     return families
