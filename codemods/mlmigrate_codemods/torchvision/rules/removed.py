@@ -22,6 +22,6 @@ def removed(node: Node) -> Match | None:
         -from torchvision.models.mobilenet import ConvBNReLU
          x = torch.ones(2)
     """
-    is_url_table = isinstance(node, Name) and node.import_path in URL_TABLES
+    is_url_table = any(isinstance(n, Name) and n.import_path in URL_TABLES for n in node.walk())
     is_fixed_at_import = is_url_table or MOVES.covers(node)
     return None if is_fixed_at_import else REMOVALS.match(node)

@@ -1,7 +1,7 @@
 import ast
 import re
 
-from mlmigrate.api import Call, Match, Node, Operation, Subscript, fix, report, rule
+from mlmigrate.api import Call, Match, Name, Node, Operation, Subscript, fix, report, rule
 
 _NUMBERS = "tuple(map(int, {version}.split({dot})[:2]))"
 _ORDERINGS = ("<", "<=", ">", ">=")
@@ -25,7 +25,7 @@ def version_check(mention: Node) -> Match | None:
         +is_old = tuple(map(int, torchvision.__version__.split('.')[:2])) < (0, 7)
     """
     readings = [(use, reading) for use in mention.uses() if (reading := _misreading(use))]
-    if not readings:
+    if not readings or isinstance(mention, Name):  # its import stands for it
         return None
     edits = []
     for version, reading in readings:
