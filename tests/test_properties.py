@@ -81,7 +81,7 @@ def test_any_subset_compiles_with_its_imports_and_comments(case, project):
         for name in subset.write().written:
             text = (project / name).read_text("utf-8")
             compile(text, name, "exec")
-            assert unbound(text) <= unbound(case.after[name]) | unbound(case.before[name])
+            assert "import *" in text or unbound(text) <= unbound(case.after[name])
             assert comments(text) == comments(case.before[name])
         lay_out(project, case.before)
 

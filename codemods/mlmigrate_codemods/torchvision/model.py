@@ -4,6 +4,7 @@ import re
 
 from mlmigrate.api import UNKNOWN, Container, Fact, Facts, Invocation, Model, Object, Value
 from mlmigrate_codemods.torch.values.facts import Grad, Tensor
+from mlmigrate_codemods.torch.values.layers import NETWORK
 from mlmigrate_codemods.torch.values.model import LOADER
 from mlmigrate_codemods.torch.values.operations import words
 from mlmigrate_codemods.torchvision.common.weights import BUILDERS, FAMILIES, MODELS
@@ -22,8 +23,6 @@ MAKE_TENSORS = words(
     "ToTensor PILToTensor ToImage ToImageTensor Normalize ConvertImageDtype ToDtype"
 )
 
-# No such class exists. To the torch pack it is a module with weights that gives one tensor.
-_CLASSIFIER = Object("torch.nn.ConvNet")
 _GIVE_TUPLES = words("inception_v3 googlenet")
 _READERS = {f"{TRANSFORMS}.functional.{name}" for name in ("to_tensor", "pil_to_tensor")}
 _READERS |= {"torchvision.io.read_image"}
@@ -55,7 +54,7 @@ class TorchvisionModel(Model):
         package, _, last = name.rpartition(".")
         if name in BUILDERS:
             gives_tensor = package in (MODELS, f"{MODELS}.video") and last not in _GIVE_TUPLES
-            return [_CLASSIFIER] if gives_tensor else None
+            return [Object(NETWORK)] if gives_tensor else None
         if name in _READERS:
             return [Tensor(grad=Grad.NO)]
         if package in (TRANSFORMS, f"{TRANSFORMS}.v2"):

@@ -41,6 +41,8 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     ),
     "map": lambda function, items: [function(item) for item in items],
 }
+# Code catches these for a full GPU, a singular matrix or the end of its data.
+_ORDINARY_ERRORS = {"RuntimeError", "StopIteration"}
 _STRING_METHODS = ("startswith", "split", "partition", "replace")
 
 
@@ -68,13 +70,14 @@ class Guards:
         return Reach.DEAD if self._has_fallback(node, rule) else reach
 
     def _has_fallback(self, node: Node, rule: Rule) -> bool:
-        raised = {error.partition(":")[0] for error in rule.errors}
+        raised = {error.partition(":")[0] for error in rule.errors} - _ORDINARY_ERRORS
         raised |= {"ImportError"} if "ModuleNotFoundError" in raised else set()
         for inner, outer in zip([node, *node.ancestors], node.ancestors, strict=False):
             if not isinstance(outer.ast, ast.Try):
                 continue
             body = outer.children("body")
-            if inner in body and raised & {n for h in outer.ast.handlers for n in _caught(h)}:
+            recovering = (h for h in outer.ast.handlers if not isinstance(h.body[-1], ast.Raise))
+            if inner in body and raised & {name for h in recovering for name in _caught(h)}:
                 # A handler around a whole program is no fallback for one of its lines.
                 return len(body) <= 2 or isinstance(node.statement.ast, ast.Import | ast.ImportFrom)
             if isinstance(inner.ast, ast.ExceptHandler) and len(body) <= 2:

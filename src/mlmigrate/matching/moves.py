@@ -36,10 +36,6 @@ class Moves:
         edits = self._edit_import(node, new) if is_import else self._edit_use(node, old, new)
         return fix(node, f"`{old}` is now `{new}`.", *edits, safe=True) if edits else None
 
-    def covers(self, node: Node) -> bool:
-        """Whether the name has a new place, even if only its import has to change."""
-        return bool(node.import_path and self._new_name(node.import_path, node))
-
     def _row(self, path: str, node: Node) -> str | None:
         """The longest row that covers the name on the range's target."""
         versions, parts = node.project.ranges[self._pack], path.split(".")

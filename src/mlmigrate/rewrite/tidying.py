@@ -15,22 +15,29 @@ from mlmigrate.rewrite.edits import (
 from mlmigrate.rewrite.imports import is_header
 from mlmigrate.rewrite.splicing import Splicer
 from mlmigrate.source.syntax import Syntax, place_of
+from mlmigrate.source.text import Span
 
 
 def rescued_comments(edits: Sequence[Edit], syntax: Syntax) -> Iterator[Edit]:
     """Comments inside replaced text move above their statement."""
     deleted = {edit.place for edit in edits if isinstance(edit, Delete)}  # these keep their own
+    holes = [part.span for edit in edits for part in edit.code.parts if not isinstance(part, str)]
     for edit in edits:
-        if not isinstance(edit, Replace):
+        if not isinstance(edit, Replace) or not (comments := syntax.comments(edit.span)):
             continue
-        holes = [part.span for part in edit.code.parts if not isinstance(part, str)]
-        lost = [c for c in syntax.comments(edit.span) if not any(h.holds(c) for h in holes)]
+        kept = [hole for hole in holes if edit.span.holds(hole) and _is_inner(hole, edit)]
+        lost = [comment for comment in comments if not any(hole.holds(comment) for hole in kept)]
         statement = syntax.statement_of(syntax.at(edit.place))
         while syntax.is_elif(statement):
             statement = syntax.statement_of(syntax.parents[statement])
         if lost and place_of(statement) not in deleted:
             text = "\n".join(syntax.text[start:end] for start, end in lost)
             yield Insert(edit.path, place_of(statement), Code((text,)))
+
+
+def _is_inner(hole: Span, edit: Replace) -> bool:
+    """Another edit's hole over the very same text shows this edit's result, not the original."""
+    return hole != edit.span or any(getattr(p, "span", None) == hole for p in edit.code.parts)
 
 
 def idle_assignments(edits: Iterable[Edit], syntax: Syntax, splicer: Splicer) -> Iterator[Edit]:
@@ -68,17 +75,17 @@ def _is_query(node: ast.AST) -> bool:
 
 
 def helper_definitions(edits: Sequence[Edit], syntax: Syntax) -> Iterator[Edit]:
+    helpers = dict.fromkeys(helper for edit in edits for helper in edit.code.helpers)
+    parts = [part for helper in helpers for part in ("\n\n\n", *helper.code.parts)][1:]
     body, path = syntax.module.body, edits[0].path
-    for helper in dict.fromkeys(helper for edit in edits for helper in edit.code.helpers):
-        parts = helper.code.parts
-        if position := helper_position(syntax):
-            last, following = body[position - 1 : position + 1]
-            gap = syntax.text[syntax.span(last).end : syntax.span(following).start]
-            blank_lines = len(list(takewhile(str.isspace, gap.splitlines(keepends=True)[1:])))
-            padded = Code(("\n\n", *parts, "\n" * (2 - blank_lines)))
-            yield Insert(path, place_of(last), padded, is_after=True)
-        else:
-            yield Insert(path, place_of(body[0]), Code((*parts, "\n\n")))
+    if helpers and (position := helper_position(syntax)):
+        last, following = body[position - 1 : position + 1]
+        gap = syntax.text[syntax.span(last).end : syntax.span(following).start]
+        blank_lines = len(list(takewhile(str.isspace, gap.splitlines(keepends=True)[1:])))
+        padded = Code(("\n\n", *parts, "\n" * (2 - blank_lines)))
+        yield Insert(path, place_of(last), padded, is_after=True)
+    elif helpers:
+        yield Insert(path, place_of(body[0]), Code((*parts, "\n\n")))
 
 
 def helper_position(syntax: Syntax) -> int:

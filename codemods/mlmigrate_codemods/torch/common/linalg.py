@@ -9,8 +9,7 @@ from mlmigrate_codemods.torch.common.evidence import attribute_on, name_of, tens
 from mlmigrate_codemods.torch.common.old_calls import Argument, OldCall
 from mlmigrate_codemods.torch.values.operations import words
 
-# Without `RuntimeError:`, as a `try` that catches one is there for singular matrices.
-REMOVED_ERROR = "This function was deprecated since version 1.9 and is now removed"
+REMOVED_ERROR = "RuntimeError: This function was deprecated since version 1.9 and is now removed"
 
 _GIVE_MATRICES = words("unsqueeze transpose bmm diag_embed eye inverse cholesky potrf")
 _AS_COLUMNS = """\

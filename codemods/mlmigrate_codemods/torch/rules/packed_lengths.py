@@ -1,13 +1,12 @@
-from mlmigrate.api import Call, Match, Node, Subscript, fix, rule
+from mlmigrate.api import Call, Match, Node, Operation, Subscript, fix, rule
 from mlmigrate_codemods.torch.common.evidence import (
-    attribute_on,
-    is_always_tensor,
+    believe,
     is_opaque,
     provenance,
     tensor,
 )
 from mlmigrate_codemods.torch.dataparallel.replicas import replica_wrap
-from mlmigrate_codemods.torch.values.model import ONLY_TENSORS_HAVE, TENSOR_CLASS
+from mlmigrate_codemods.torch.values.model import TENSOR_CLASS
 
 
 @rule(
@@ -27,33 +26,36 @@ def packed_lengths(call: Call) -> Match | None:
     lengths = call.arg(1, "lengths")
     if lengths is None or not (tensor(lengths) or is_opaque(lengths)):
         return None
-    is_scattered, origins = bool(replica_wrap(call)), lengths.origins()
-    uses_gpus = is_scattered or any(call.project.mentioning("cuda"))
-    if not uses_gpus or all(_is_on_cpu(origin, is_scattered) for origin in origins):
+    is_scattered = bool(replica_wrap(call))
+    if not is_scattered and not any(call.project.mentioning("cuda")):
         return None
-    moves = [isinstance(o, Call) and o.method in ("to", "cuda") for o in origins]
-    if is_always_tensor(lengths) or all(moves):
-        edit = lengths.replace("{x}.cpu()", x=lengths)
-    elif tensor(lengths) or any(moves) or {*map(attribute_on, lengths.uses())} & ONLY_TENSORS_HAVE:
-        edit = lengths.replace("torch.as_tensor({x}).cpu()", x=lengths)  # it may be a list too
-    else:
+    origins = lengths.origins()
+    computed = [origin for origin in origins if _is_tensor_result(origin)]
+    if not any(is_scattered or not _is_on_cpu(origin) for origin in computed):
         return None
+    if all(getattr(origin, "method", None) == "cpu" for origin in computed):
+        return None
+    is_tensor = len(computed) == len(origins)  # else it may be a list at times
+    edit = lengths.replace("{x}.cpu()" if is_tensor else "torch.as_tensor({x}).cpu()", x=lengths)
     message = "The lengths have to be on the CPU now."
     return fix(lengths, message, edit, safe=True, evidence=provenance(lengths))
 
 
-def _is_on_cpu(maker: Node, is_scattered: bool) -> bool:
+def _is_tensor_result(maker: Node) -> bool:
+    """Not what a loader yields, which its `collate_fn` may have left a list."""
     if isinstance(maker, Subscript):
-        return all(_is_on_cpu(o, is_scattered) for o in maker.receiver.origins() if o != maker)
+        return all(_is_tensor_result(o) for o in maker.receiver.origins() if o != maker)
+    if isinstance(maker, Call):
+        is_moved = maker.method in ("to", "cuda")
+        return is_moved or bool(tensor(maker) or believe(maker.items()))  # as `sort` gives a pair
+    return isinstance(maker, Operation) and bool(tensor(maker))
+
+
+def _is_on_cpu(maker: Node) -> bool:
     if not isinstance(maker, Call):
         return False
-    if maker.method in ("cpu", "numpy", "tolist") or any(n.literal == "cpu" for n in maker.walk()):
+    if maker.method == "cpu" or any(arg.literal == "cpu" for arg in maker.args):
         return True
     name = maker.qualname or ""
     is_new = name in ("torch.tensor", "torch.from_numpy") or TENSOR_CLASS.fullmatch(name)
-    return (
-        bool(is_new)
-        and "cuda" not in name
-        and not maker.passes(None, "device")
-        and not is_scattered
-    )
+    return bool(is_new) and "cuda" not in name and not maker.passes(None, "device")

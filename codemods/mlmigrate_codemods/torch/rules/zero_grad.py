@@ -59,7 +59,7 @@ def zero_grad(call: Call) -> Match | None:
 
 
 def _read_before_backward(call: Call) -> str | None:
-    outer = next((n for n in call.ancestors if isinstance(n.ast, _LOOPS)), call.scope)
+    outer = next(n for n in call.ancestors if isinstance(n.ast, _LOOPS) or n == call.scope)
     nodes = list(executed(outer))
     start = nodes.index(call)
     for node in nodes[start:] + nodes[:start] * isinstance(outer.ast, _LOOPS):
@@ -78,9 +78,10 @@ def _is_grad(node: Node) -> bool:
 
 
 def _is_checked(grad: Node) -> bool:
-    """An optimizer's own `if p.grad is None: continue` runs after a `backward` elsewhere."""
-    in_step = getattr(grad.scope, "name", "") == "step"
-    return in_step and any("grad is" in test.text for test, _ in grad.conditions)
+    filters = (
+        t for n in grad.ancestors for g in n.children("generators") for t in g.children("ifs")
+    )
+    return any("grad is" in ast.unparse(test.ast) for test in (*dict(grad.conditions), *filters))
 
 
 def _branch_in_loop(call: Call) -> str | None:
@@ -144,6 +145,7 @@ def _optional_layer(nodes: list[Node], inputs: list[Node], always: set[Node]) ->
         )
         if is_layer or is_weight:
             is_chosen = isinstance(used, Subscript) and varies(used.index)
-            if is_chosen or any(varies(test) for test, _ in node.conditions):
+            branches = (test for test, _ in node.conditions if test.parent in node.ancestors)
+            if is_chosen or any(map(varies, branches)):
                 return used
     return None

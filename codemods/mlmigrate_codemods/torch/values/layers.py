@@ -9,6 +9,8 @@ from mlmigrate_codemods.torch.values.losses import LOSSES
 from mlmigrate_codemods.torch.values.operations import derived, elementwise, words
 
 PACKED = "torch.nn.utils.rnn.PackedSequence"
+NETWORK = "torch.nn.<network>"
+"""Another library's module that has weights and gives one tensor."""
 PARAMETER = Tensor(dtype="float", grad=Grad.LEAF)
 WRAPPERS = {"torch.nn.DataParallel", "torch.nn.DistributedDataParallel"}
 RETURNS_SELF = words("cuda cpu to train eval float double half type apply share_memory")
@@ -80,7 +82,7 @@ def apply_layer(name: str, call: Invocation, made: Invocation | None, versions: 
     if "pool" in kind and (made or call).arg(None, "return_indices"):
         return [UNKNOWN]
     results = [_output(x, kind, made, versions) for x in inputs]
-    has_weights = kind.startswith(
+    has_weights = name == NETWORK or kind.startswith(
         ("linear", "conv", "embedding", "batchnorm", "layernorm", "prelu")
     )
     return [replace(x, dtype="float", grad=Grad.YES if has_weights else x.grad) for x in results]

@@ -231,6 +231,8 @@ class TorchModel(Model):
                 return [_NUMPY]
             case Object(kind, made), "module" if made and kind in layers.WRAPPERS:
                 return layers.wrapped_in(made)
+            case Object(kind), _ if kind in layers.WRAPPERS:
+                return []  # it passes nothing on from the model
             case Object(kind), "weight" | "bias" if (
                 is_module(receiver) and kind != "torch.nn.Module"
             ):

@@ -1,6 +1,5 @@
-from mlmigrate.api import Match, Name, Node, rule
-from mlmigrate_codemods.torchvision.common.names import MOVES, REMOVALS
-from mlmigrate_codemods.torchvision.common.weights import URL_TABLES
+from mlmigrate.api import Match, Node, rule
+from mlmigrate_codemods.torchvision.common.names import REMOVALS
 
 
 @rule(
@@ -22,6 +21,4 @@ def removed(node: Node) -> Match | None:
         -from torchvision.models.mobilenet import ConvBNReLU
          x = torch.ones(2)
     """
-    is_url_table = any(isinstance(n, Name) and n.import_path in URL_TABLES for n in node.walk())
-    is_fixed_at_import = is_url_table or MOVES.covers(node)
-    return None if is_fixed_at_import else REMOVALS.match(node)
+    return REMOVALS.match(node)
