@@ -94,12 +94,13 @@ def test_a_bad_file_is_named_and_the_others_go_on(project, migrate):
 
 
 def test_a_clean_result_does_not_hide_skipped_files(project, migrate):
-    lay_out(project, {"new.py": NEW, "old.ipynb": "{}"})
+    lay_out(project, {"new.py": NEW})
+    (project / "old.py").symlink_to(__file__)
 
     status, _, err = migrate(".")
 
     assert status == 0
-    assert "skipped: old.ipynb" in err
+    assert "skipped: old.py" in err
     assert "Not examined: 1 skipped" in err
 
 

@@ -135,11 +135,11 @@ def _show(planned: Plan, result: WriteResult | None, form: str, repair: Repair) 
     if form == "json":
         _write_out(json_report(planned, result).encode())
     elif result is None and sys.stdout.isatty():
-        show_diff(planned.diff(), sys.stdout)
+        show_diff(planned._readable_diff(), sys.stdout)
     elif result is None or repair.redirected_to:
         _write_out(planned.diff())
         if result is None and repair.redirected_to and sys.stderr.isatty():
-            show_diff(planned.diff(), sys.stderr)
+            show_diff(planned._readable_diff(), sys.stderr)
     console = console_for(sys.stderr)
     again = ["migrate", "--write", *(word for word in repair.arguments if word != "--check")]
     for line in summary(planned, result, shlex.join(again)):

@@ -60,8 +60,7 @@ class Node:
     def where(self) -> str:
         """`train.py:41`"""
         start = self._file.syntax.span(self.ast).start if self.ast._attributes else 0
-        line, _ = self._file.document.original_position(self._file.syntax.lines, start)
-        return f"{self.path}:{line}"
+        return self._file.where(start)
 
     @property
     def text(self) -> str:

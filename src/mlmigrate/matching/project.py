@@ -17,6 +17,7 @@ from mlmigrate.matching.nodes import Node
 from mlmigrate.rewrite.spelling import Speller
 from mlmigrate.source.document import Document
 from mlmigrate.source.syntax import Syntax, place_of
+from mlmigrate.source.text import locate
 from mlmigrate.versions.ranges import Range
 
 _T = TypeVar("_T")
@@ -41,6 +42,10 @@ class File:
         for place, term in self.unit.summary.places.items():
             places[self.unit.cells[term]].append(place)
         return places
+
+    def where(self, offset: int) -> str:
+        position = self.document.original_position(self.syntax.lines, offset)
+        return locate(self.document.path, position.line, position.cell)
 
     def node(self, node: ast.AST) -> Node:
         return KINDS.get(type(node), Node)(self, node)

@@ -9,7 +9,8 @@ from mlmigrate.planning.findings import Change
 from mlmigrate.rewrite.edits import Edit
 from mlmigrate.rewrite.imports import Removable
 from mlmigrate.rewrite.rendering import render
-from mlmigrate.source.document import Document, compile_error, deep_recursion
+from mlmigrate.source.document import Document
+from mlmigrate.source.parsing import deep_recursion
 from mlmigrate.source.syntax import Syntax
 
 
@@ -28,16 +29,13 @@ class Target:
 
     def migrated(self, edits: Iterable[Edit]) -> bytes:
         """The file's new bytes, which are certain to compile if the old text did."""
-        _, old_cause = self.document.refusal or (0, "")
         try:
             with deep_recursion():
                 text, clashes = render(Syntax(self.document.text), edits, self.removable)
-                error = compile_error(text)
-                if error and error.msg != old_cause:
-                    raise error
+                data = self.document.encode(text)
             if clashes:
                 raise Clash(clashes)
-            return self.document.encode(text)
+            return data
         except SyntaxError as error:
             raise SourceError(f"the result would not compile ({error.msg})") from None
 

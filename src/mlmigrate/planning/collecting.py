@@ -11,7 +11,7 @@ from mlmigrate.matching.rules import Match, Pack, Rule
 from mlmigrate.matching.walk import Dispatcher
 from mlmigrate.planning import syntax_stage
 from mlmigrate.planning.claims import Claims
-from mlmigrate.planning.findings import Change, Confidence, Finding
+from mlmigrate.planning.findings import Change, Confidence, Finding, finding_at
 from mlmigrate.planning.packs import all_rules, names_rule, suggestion
 from mlmigrate.planning.suppression import Suppressions
 from mlmigrate.rewrite.edits import Refusal
@@ -55,14 +55,14 @@ class Collector:
 
     def collect(self, file: File) -> list[Change]:
         suppressions = Suppressions(file.syntax)
-        self._check_spelling(suppressions, file.document.path)
+        self._check_spelling(suppressions, file)
         changes = self._matches(file, suppressions)
         if file.document.old_syntax and (changes or syntax_stage.old_syntax.id in self._selected):
             if syntax_stage.reserved_word.id in self._selected:
                 changes += syntax_stage.foreign_names(file, list(changes))
             changes.insert(0, syntax_stage.syntax_change(file.document))
-        if file.document.refusal and syntax_stage.invalid.id in self._selected:
-            changes.append(syntax_stage.compile_finding(file.document))
+        if syntax_stage.invalid.id in self._selected:
+            changes += syntax_stage.refusals(file.document)
         self._check_range(file)
         return changes
 
@@ -121,12 +121,13 @@ class Collector:
         ]
         return change.left_to_user(obstacles[0]) if obstacles and match.edits else change
 
-    def _check_spelling(self, suppressions: Suppressions, path: str) -> None:
+    def _check_spelling(self, suppressions: Suppressions, file: File) -> None:
         for line, patterns in suppressions.patterns.items():
             ids = [rule.id for rule in all_rules()]
             for pattern in patterns:
                 if not any(names_rule(pattern, id) for id in ids):
-                    text = f"{path}:{line}: no rule is called {pattern}{suggestion(pattern, ids)}"
+                    where = file.where(file.syntax.lines.offset(line))
+                    text = f"{where}: no rule is called {pattern}{suggestion(pattern, ids)}"
                     self.warnings.append(text)
 
     def _check_range(self, file: File) -> None:
@@ -150,11 +151,9 @@ class Collector:
 def _finding(rule: Rule, match: Match) -> Finding:
     file = match.node._file
     start = file.syntax.span(match.node.ast).start
-    line, column = file.document.original_position(file.syntax.lines, start)
+    position = file.document.original_position(file.syntax.lines, start)
     confidence: Confidence = "manual" if not match.edits else "safe" if match.is_safe else "likely"
-    return Finding(
-        match.node.path, line, column, rule.id, confidence, match.message, match.evidence
-    )
+    return finding_at(match.node.path, position, rule.id, confidence, match.message, match.evidence)
 
 
 def _lines(node: Node) -> range:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from mlmigrate.rewrite.edits import Edit
+from mlmigrate.source.text import Position, locate
 
 Confidence = Literal["safe", "likely", "manual"]
 
@@ -17,6 +18,18 @@ class Finding:
     confidence: Confidence
     message: str
     evidence: str = ""
+    cell: int | None = None
+    """In a notebook: the number of the cell, in which `line` then counts."""
+
+    @property
+    def where(self) -> str:
+        return f"{locate(self.path, self.line, self.cell)}:{self.column}"
+
+
+def finding_at(
+    path: str, at: Position, rule: str, confidence: Confidence, message: str, evidence: str = ""
+) -> Finding:
+    return Finding(path, at.line, at.column, rule, confidence, message, evidence, at.cell)
 
 
 @dataclass(frozen=True)
@@ -29,6 +42,9 @@ class Change:
     @property
     def paths(self) -> set[str]:
         return {self.finding.path, *(edit.path for edit in self.edits)}
+
+    def order(self) -> tuple[str, int, Finding]:
+        return self.finding.path, self.finding.cell or 0, self.finding
 
     def left_to_user(self, reason: str) -> "Change":
         message = f"{self.finding.message} Not edited: {reason}."

@@ -17,7 +17,7 @@ from mlmigrate.planning.plans import Plan
 from mlmigrate.planning.reading import Progress, Sources, read_sources
 from mlmigrate.rewrite.imports import Removable
 from mlmigrate.source.discovery import select_files
-from mlmigrate.source.document import deep_recursion
+from mlmigrate.source.parsing import deep_recursion
 from mlmigrate.versions.ranges import Range, following, parse_range
 
 StrPath = str | os.PathLike[str]
@@ -77,8 +77,10 @@ def plan(
         unit = sources.units[editable[path]]
         is_package = unit.location.stem == "__init__"  # whose imports are its interface
         exported = frozenset(unit.summary.globals if is_package else unit.exported)
-        targets[path] = Target(sources.documents[unit.location], Removable(libraries, exported))
-    changes, results = settle(sorted(dict.fromkeys(changes), key=lambda c: c.finding), targets)
+        document = sources.documents[unit.location]
+        exported |= document.notebook.unread_words if document.notebook else set()
+        targets[path] = Target(document, Removable(libraries, exported))
+    changes, results = settle(sorted(dict.fromkeys(changes), key=Change.order), targets)
     return Plan(
         versions=versions,
         files=tuple(editable),

@@ -70,6 +70,18 @@ class Plan:
             for path in self.changed_files
         )
 
+    def _readable_diff(self) -> bytes:
+        """For people: in UTF-8, and with a notebook's cells as plain code."""
+        diffs = []
+        for path in self.changed_files:
+            document = self._targets[path].document
+            old, new = document.pages(document.data), document.pages(self._results[path])
+            for cell, text in old.items():
+                name, end = (path, "") if cell is None else (f"{path}:cell {cell}", "\n")
+                sides = ((side + end).encode(errors="replace") for side in (text, new[cell]))
+                diffs.append(unified_diff(name, *sides))
+        return b"".join(diffs)
+
     def write(self) -> WriteResult:
         """Edit the files. One that cannot be written holds back every change that touches it."""
         errors = []

@@ -13,7 +13,8 @@ from mlmigrate.analysis.statements import summarise
 from mlmigrate.analysis.summary import Summary
 from mlmigrate.errors import FileError, SourceError
 from mlmigrate.source.discovery import Selection, display_path
-from mlmigrate.source.document import Document, deep_recursion, read
+from mlmigrate.source.document import Document, read
+from mlmigrate.source.parsing import deep_recursion
 
 Progress = Callable[[str, int, int], None]
 """Called with a stage's name, how many of its steps are done, and how many there are."""
@@ -33,7 +34,8 @@ class Sources:
 def read_sources(
     selection: Selection, libraries: Collection[str], jobs: int, progress: Progress
 ) -> Sources:
-    sources = Sources(Modules([*selection.targets, *selection.context], libraries))
+    importable = (file for file in selection.targets if file.suffix != ".ipynb")
+    sources = Sources(Modules([*importable, *selection.context], libraries))
     outcomes = dict(
         zip(selection.targets, _load_all(selection.targets, jobs, progress), strict=True)
     )

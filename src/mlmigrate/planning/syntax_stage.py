@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from mlmigrate.matching.project import File
 from mlmigrate.matching.rules import rule
-from mlmigrate.planning.findings import Change, Finding
+from mlmigrate.planning.findings import Change, finding_at
 from mlmigrate.rewrite.edits import Replace
 from mlmigrate.source.document import Document
-from mlmigrate.source.text import Lines, offset_before
+from mlmigrate.source.text import offset_before
 
 
 @rule("syntax/old-syntax", on=(), changed="", errors=["SyntaxError: invalid syntax"])
@@ -38,27 +38,30 @@ def reserved_word(_: object) -> None:
 def invalid(_: object) -> None:
     """Report code that parses, but that today's Python will not compile.
 
-    Python 2 allowed `import *` in a function, and `global x` after `x` was assigned.
+    Python 2 allowed `import *` in a function, and `global x` after `x` was assigned. In a
+    notebook it is a cell that does not parse; the other cells are still migrated.
     """
 
 
 RULES = (old_syntax, reserved_word, invalid)
 
 
-def compile_finding(document: Document) -> Change:
-    assert document.refusal
-    offset, cause = document.refusal
-    position = document.original_position(Lines(document.text), offset)
-    message = f"Today's Python refuses this: {cause}."
-    return Change(Finding(document.path, *position, invalid.id, "manual", message))
+def refusals(document: Document) -> Iterator[Change]:
+    lead = (
+        "This cell is not Python, and was left out"
+        if document.notebook
+        else "Today's Python refuses this"
+    )
+    for position, cause in document.refusals:
+        yield Change(finding_at(document.path, position, invalid.id, "manual", f"{lead}: {cause}."))
 
 
 def syntax_change(document: Document) -> Change:
     assert document.old_syntax
     old = document.old_syntax
-    line, column = Lines(old.original).position(old.replacements[0].start)
+    position = document.position_before_stage(old.replacements[0].start)
     message = f"Rewrite syntax that today's Python refuses: {', '.join(old.constructs)}."
-    return Change(Finding(document.path, line, column + 1, old_syntax.id, "safe", message))
+    return Change(finding_at(document.path, position, old_syntax.id, "safe", message))
 
 
 def foreign_names(file: File, changes: Sequence[Change]) -> Iterator[Change]:
@@ -80,7 +83,7 @@ def foreign_names(file: File, changes: Sequence[Change]) -> Iterator[Change]:
         if not any(_defines(other.ast, name) for other in file.project.mentioning(name)):
             message = f"`{name.rstrip('_')}` became `{name}`; check what its library calls it now."
             position = document.original_position(syntax.lines, start)
-            yield Change(Finding(document.path, *position, reserved_word.id, "manual", message))
+            yield Change(finding_at(document.path, position, reserved_word.id, "manual", message))
 
 
 def _defines(node: ast.AST, name: str) -> bool:

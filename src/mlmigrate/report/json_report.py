@@ -19,7 +19,7 @@ def json_report(plan: Plan, result: WriteResult | None) -> str:
             name: {"from": str(found.source), "to": str(found.target), "evidence": found.evidence}
             for name, found in plan.versions.items()
         },
-        "findings": [asdict(f) | {"cell": None, "fixed": f in fixes} for f in plan.findings],
+        "findings": [asdict(f) | {"fixed": f in fixes} for f in plan.findings],
         "errors": [asdict(error) for error in errors],
         "skipped": [asdict(skipped) for skipped in plan.skipped],
         "warnings": plan.warnings,

@@ -61,8 +61,7 @@ def summary(plan: Plan, result: WriteResult | None, write_command: str) -> Itera
 
 
 def _finding(finding: Finding) -> Iterator[Text]:
-    place = f"{finding.path}:{finding.line}:{finding.column}: "
-    yield _line((place, "bold"), (finding.rule, "yellow"), f" {finding.message}")
+    yield _line((f"{finding.where}: ", "bold"), (finding.rule, "yellow"), f" {finding.message}")
     if finding.evidence:
         yield _line((f"    {finding.evidence}", "dim"))
 

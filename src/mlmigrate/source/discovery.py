@@ -57,9 +57,6 @@ def select_files(paths: Sequence[Path], exclude: Sequence[str]) -> Selection:
             spellings = (display_path(file), file.relative_to(folder).as_posix())
             if hits := [p for p, spec in excluded.items() if any(map(spec.match_file, spellings))]:
                 unused = {pattern: None for pattern in unused if pattern not in hits}
-                continue
-            if file.suffix == ".ipynb":
-                selection.skipped.append(FileError(display_path(file), "notebooks are not read"))
             else:
                 targets.add(file)
     projects = (found[root] if root in found else _walk(root, Selection()) for root in roots)

@@ -1,29 +1,17 @@
 """One source file: its bytes, and text that today's Python can parse."""
 
 import ast
+import codecs
 import io
-import sys
 import tokenize
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mlmigrate.errors import SourceError
-from mlmigrate.source.text import Lines, Replacement, offset_before, replace_all
-
-# Enough for a sum of 3,000 terms, and few enough that CPython's C stack holds.
-_RECURSION_LIMIT = 10_000
-
-
-@dataclass(frozen=True)
-class OldSyntax:
-    """What the syntax stage did to a file."""
-
-    original: str
-    replacements: tuple[Replacement, ...]
-    constructs: tuple[str, ...]
+from mlmigrate.source.notebooks.cells import python_cells
+from mlmigrate.source.notebooks.program import Notebook, read_notebook
+from mlmigrate.source.parsing import OldSyntax, compile_error, modernised, parse
+from mlmigrate.source.text import Lines, Position, offset_before
 
 
 @dataclass(frozen=True)
@@ -36,10 +24,17 @@ class Document:
     text: str
     """After the syntax stage. Every span refers to this."""
     old_syntax: OldSyntax | None = None
-    refusal: tuple[int, str] | None = None
-    """Where and why the text does not compile, although it parses."""
+    refusals: tuple[tuple[Position, str], ...] = ()
+    """Where and why it does not compile, or a notebook's cell does not parse."""
+    notebook: Notebook | None = None
 
     def encode(self, text: str) -> bytes:
+        """The file for an edited text. Raises SyntaxError if the edits stop it from compiling."""
+        if self.notebook:
+            return self.notebook.with_text(text).encode(self.encoding)
+        error = compile_error(text)
+        if error and error.msg not in (cause for _, cause in self.refusals):
+            raise error
         try:
             data = text.encode(self.encoding)
         except UnicodeError:
@@ -48,38 +43,22 @@ class Document:
             raise SourceError("a comment would move up and become the file's coding line")
         return data
 
-    def original_position(self, lines: Lines, offset: int) -> tuple[int, int]:
-        """The line and column, both from 1, in the file on disk."""
+    def pages(self, data: bytes) -> dict[int | None, str]:
+        """What a person reads of some state of this file: its text, or its cells by number."""
+        text = data.decode(self.encoding)
+        return {c.number: c.source for c in python_cells(text)} if self.notebook else {None: text}
+
+    def original_position(self, lines: Lines, offset: int) -> Position:
+        """In the file on disk, for an offset into `text`, whose lines these are."""
         if self.old_syntax:
-            lines = Lines(self.old_syntax.original)
-            offset = offset_before(offset, self.old_syntax.replacements)
-        line, column = lines.position(offset)
-        return line, column + 1
+            return self.position_before_stage(offset_before(offset, self.old_syntax.replacements))
+        return self.notebook.position(offset) if self.notebook else lines.place(offset)
 
-
-@contextmanager
-def deep_recursion() -> Iterator[None]:
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(limit)
-
-
-def parse(text: str) -> ast.Module:
-    with warnings.catch_warnings(action="ignore"):
-        return ast.parse(text)
-
-
-def compile_error(text: str) -> SyntaxError | None:
-    """`compile` is stricter than `ast.parse`: it knows repeated keywords and stray returns."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            compile(text, "<migrated>", "exec", dont_inherit=True)
-    except SyntaxError as error:
-        return error
-    return None
+    def position_before_stage(self, offset: int) -> Position:
+        assert self.old_syntax
+        if self.notebook:
+            return self.notebook.position(offset)
+        return Lines(self.old_syntax.original).place(offset)
 
 
 def read(path: str, location: Path) -> tuple[Document, ast.Module]:
@@ -87,29 +66,29 @@ def read(path: str, location: Path) -> tuple[Document, ast.Module]:
         data = location.read_bytes()
     except OSError as error:
         raise SourceError(f"cannot be read: {error.strerror}") from None
+    if location.suffix == ".ipynb":
+        return _read_notebook(path, location, data)
     encoding, text = _decode(data)
-    old_syntax = None
+    text, old_syntax, tree = modernised(text)
+    document = Document(path, location, data, encoding, text, old_syntax)
+    if failure := compile_error(text):
+        lines = Lines(text)
+        position = document.original_position(lines, lines.offset(failure.lineno or 1))
+        document = replace(document, refusals=((position, failure.msg),))
+    return document, tree
+
+
+def _read_notebook(path: str, location: Path, data: bytes) -> tuple[Document, ast.Module]:
+    encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
     try:
-        tree = parse(text)
-    except SyntaxError as error:
-        old_syntax = _through_syntax_stage(text, error)
-        text = replace_all(text, old_syntax.replacements)
-        try:
-            tree = parse(text)
-        except SyntaxError as rest:
-            raise SourceError(f"syntax error at line {rest.lineno}: {rest.msg}") from None
-    failure = compile_error(text)
-    refusal = (Lines(text).offset(failure.lineno or 1), failure.msg) if failure else None
-    return Document(path, location, data, encoding, text, old_syntax, refusal), tree
-
-
-def _through_syntax_stage(text: str, refusal: SyntaxError) -> OldSyntax:
-    from mlmigrate.source.old_syntax import modernise  # fissix is slow to import
-
-    try:
-        return OldSyntax(text, *modernise(text))
-    except SyntaxError as error:
-        raise SourceError(_syntax_message(refusal, error)) from None
+        notebook = read_notebook(data.decode(encoding))
+    except UnicodeDecodeError as error:
+        raise SourceError(f"is not UTF-8, as a notebook must be: byte {error.start}") from None
+    text, refusals = notebook.text, tuple(notebook.refusals)
+    document = Document(
+        path, location, data, encoding, text, notebook.old_syntax, refusals, notebook
+    )
+    return document, parse(text)
 
 
 def encoding_of(data: bytes) -> str:
@@ -132,36 +111,3 @@ def _decode(data: bytes) -> tuple[str, str]:
     if text.encode(encoding) != data:
         raise SourceError(f"would not keep its bytes when written back as {encoding}")
     return encoding, text
-
-
-def _syntax_message(as_new: SyntaxError, as_old: SyntaxError) -> str:
-    # The grammar that got further is the one that the file was written in.
-    error = as_old if (as_old.lineno or 0) > (as_new.lineno or 0) else as_new
-    running = "Python {}.{}".format(*sys.version_info)
-    if error is as_new and _is_newer_syntax(error.text or ""):
-        return f"line {error.lineno} uses syntax newer than {running}; run migrate on a newer one"
-    return f"syntax error at line {error.lineno}: {error.msg} (read as {running} and as Python 2)"
-
-
-def _is_newer_syntax(line: str) -> bool:
-    """Whether a refused line starts with type parameters or holds a 3.12 f-string or t-string."""
-    words = line.replace("[", " [ ").replace("=", " = ").split()
-    if words[:1] == ["async"]:
-        del words[0]
-    if len(words) > 2 and (words[0], words[2]) in {
-        ("def", "["),
-        ("class", "["),
-        ("type", "["),
-        ("type", "="),
-    }:
-        return True
-    return any(
-        f"{before}t{quote}" in line or _reuses_quote(line, quote)
-        for quote in "'\""
-        for before in " (="
-    )
-
-
-def _reuses_quote(line: str, quote: str) -> bool:
-    head = line.partition(f"f{quote}")[2].partition(quote)[0]
-    return head.count("{") > head.count("}") and line.count("{") == line.count("}")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from mlmigrate.source.document import parse
+from mlmigrate.source.parsing import parse
 from mlmigrate.source.text import LINE_END, Lines, Span
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)

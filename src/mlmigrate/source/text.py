@@ -29,6 +29,19 @@ class Replacement(NamedTuple):
     text: str
 
 
+class Position(NamedTuple):
+    """As shown to people: all from 1. In a notebook, the line is that of its cell."""
+
+    line: int
+    column: int
+    cell: int | None = None
+
+
+def locate(path: str, line: int, cell: int | None) -> str:
+    """`train.py:41` or `train.ipynb:cell 3:2`"""
+    return f"{path}:{line}" if cell is None else f"{path}:cell {cell}:{line}"
+
+
 class Lines:
     """A text with its line table. Lines count from 1 and columns from 0."""
 
@@ -50,6 +63,10 @@ class Lines:
     def position(self, offset: int) -> tuple[int, int]:
         line = bisect_right(self._starts, offset)
         return line, offset - self._starts[line - 1]
+
+    def place(self, offset: int) -> Position:
+        line, column = self.position(offset)
+        return Position(line, column + 1)
 
     def start_of_line(self, offset: int) -> int:
         return offset - self.position(offset)[1]

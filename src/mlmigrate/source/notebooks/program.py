@@ -1,0 +1,113 @@
+"""A notebook's Python cells, joined into one text so that values flow from cell to cell."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass, field
+
+from mlmigrate.errors import SourceError
+from mlmigrate.source.notebooks import magics
+from mlmigrate.source.notebooks.cells import Cell, python_cells, with_sources
+from mlmigrate.source.parsing import InvalidSyntax, OldSyntax, compile_error, modernised
+from mlmigrate.source.text import Lines, Position, Replacement, offset_before, replace_all
+
+_BORDER = f"{magics.MARK}cell\n"
+_INDENTED = "if True:"  # IPython runs a cell that is indented as a whole
+
+
+@dataclass(frozen=True)
+class _Part:
+    cell: Cell
+    start: int
+    """Of its source, in the joined text before the syntax stage."""
+    hidden: list[Replacement]
+    magics: list[magics.Magic]
+    text: str
+    """After the syntax stage, with the border above it."""
+
+
+@dataclass
+class Notebook:
+    json: str
+    parts: list[_Part] = field(default_factory=list)
+    old_syntax: OldSyntax | None = None
+    refusals: list[tuple[Position, str]] = field(default_factory=list)
+    """The cells that do not parse, which are left out."""
+    unread_words: set[str] = field(default_factory=set)
+    """The names in those cells and in magics, which may need an import that looks unused."""
+
+    @property
+    def text(self) -> str:
+        return "".join(part.text for part in self.parts)
+
+    def position(self, offset: int) -> Position:
+        """For an offset in the joined text before the syntax stage."""
+        part = self.parts[max(bisect_right(self.parts, offset, key=lambda p: p.start) - 1, 0)]
+        inside = offset_before(max(offset - part.start, 0), part.hidden)
+        return Lines(part.cell.source).place(inside)._replace(cell=part.cell.number)
+
+    def with_text(self, text: str) -> str:
+        """The JSON for an edited text. Raises SourceError if that no longer falls into cells."""
+        above, *pieces = re.split(rf"(?m)^(?=(?:{_INDENTED})?{_BORDER})", text)
+        if len(pieces) != len(self.parts) or text.count(_BORDER) != len(self.parts):
+            raise SourceError("the edit would reach across cells")
+        sources = {}
+        for part, piece in zip(self.parts, pieces, strict=True):
+            code, above = above + piece.partition("\n")[2], ""
+            is_edited = code != part.text.partition("\n")[2]
+            if is_edited and (error := compile_error(piece, is_cell=True)):
+                old = compile_error(part.text, is_cell=True)
+                if old is None or old.msg != error.msg:
+                    raise error
+            source = magics.restore(code, part.magics).removesuffix(_line_end(part.cell.source))
+            sources[part.cell] = _trimmed_like(source, part.cell.source)
+        return with_sources(self.json, sources)
+
+
+def read_notebook(json: str) -> Notebook:
+    notebook, original = Notebook(json), ""
+    replacements: list[Replacement] = []
+    constructs: list[str] = []
+    for cell in python_cells(json):
+        if not cell.source.strip() or magics.is_foreign(cell.source):
+            continue
+        hidden, found = magics.hide(cell.source)
+        code = replace_all(cell.source, hidden) + _line_end(cell.source)
+        is_indented = re.match(r"(?:\s*(?:#.*)?\n)*[ \t]+[^\s#]", code)
+        border = _INDENTED * bool(is_indented) + _BORDER
+        try:
+            text, stage, _ = modernised(border + code)
+        except InvalidSyntax as error:
+            notebook.refusals.append(
+                (Position(max(error.line - 1, 1), 1, cell.number), error.cause)
+            )
+            notebook.unread_words.update(re.findall(r"\w+", cell.source))
+            continue
+        notebook.unread_words.update(
+            word for m in found for word in re.findall(r"[{$](\w+)", m.text)
+        )
+        notebook.parts.append(_Part(cell, len(original) + len(border), hidden, found, text))
+        if stage:
+            shift = len(original)
+            replacements += [
+                Replacement(a + shift, b + shift, new) for a, b, new in stage.replacements
+            ]
+            constructs += stage.constructs
+        original += border + code
+    if replacements:
+        notebook.old_syntax = OldSyntax(
+            original, tuple(replacements), tuple(dict.fromkeys(constructs))
+        )
+    return notebook
+
+
+def _line_end(source: str) -> str:
+    return Lines(source).newline_at(0)
+
+
+def _trimmed_like(new: str, old: str) -> str:
+    """Blank lines that parted two statements are of no use at the edge of a cell."""
+    if new.strip() == old.strip():
+        return old
+    head, tail = re.match(r"\s*\n|", old), old[len(old.rstrip()) :]
+    kept = re.sub(r"\A\s*\n", "", new).rstrip()
+    return (head[0] if head else "") + kept + tail if kept else ""
