@@ -13,13 +13,15 @@ RANGE = {"torch": "0.3..2.x"}
 
 
 def environment(**extra):
-    inherited = {key: value for key, value in os.environ.items() if "COLOR" not in key}
+    inherited = {
+        key: value for key, value in os.environ.items() if "COLOR" not in key and key != "VISUAL"
+    }
     return inherited | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "TERM": "xterm", **extra}
 
 
-def shell(command, **extra):
-    words = ["bash", "-c", command]
-    return subprocess.run(words, capture_output=True, text=True, env=environment(**extra))
+def shell(command, input=None, **extra):
+    words, env = ["bash", "-c", command], environment(**extra)
+    return subprocess.run(words, input=input, capture_output=True, text=True, env=env)
 
 
 def on_terminal(command, **extra):

@@ -7,7 +7,7 @@ from packaging.version import Version
 
 from cases import FIXTURES, all_cases, lay_out, parse_cases, read_back
 from devices import pretend_devices
-from mlmigrate.planning.packs import all_rules, installed_packs
+from mlmigrate.planning.packs import all_rules, installed_packs, pack_of
 
 CASES = all_cases()
 
@@ -96,7 +96,7 @@ def test_original_prints_the_same_on_its_old_stack(case, project):
 
 def range_for_example(rule):
     """From the release before the change."""
-    pack = next((p for p in installed_packs().values() if rule in p.rules), None)
+    pack = pack_of(rule)
     if pack is None:
         return "torch: 1.4"
     if not rule.changed:

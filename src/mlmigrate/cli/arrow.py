@@ -22,15 +22,17 @@ class Repair(NamedTuple):
     """The file that the shell made of the range's second half."""
 
 
-def repair(arguments: list[str], packs: Mapping[str, Pack]) -> Repair:
+def repair(arguments: list[str], packs: Mapping[str, Pack], reads_stdin: bool) -> Repair:
     """Put a range that the shell cut in two back together, or explain how to quote it."""
     words = [part for word in arguments for part in _split_flag(word, packs)]
     ranges = [(n + 1, packs[w[2:]]) for n, w in enumerate(words[:-1]) if _is_flag(w, packs)]
     dangling = [(n, pack) for n, pack in ranges if words[n].endswith("-")]
     spaced = [(n, pack) for n, pack in ranges if words[n + 1 : n + 2] == ["-"]]
+    name = _stdout_name() if dangling or spaced else None
+    if reads_stdin and not any(name and is_release(name, pack.releases) for _, pack in spaced):
+        spaced = []
     if not dangling and not spaced:
         return Repair(arguments, None)
-    name = _stdout_name()
     if len(dangling) == 1 and not spaced and name and is_release(name, dangling[0][1].releases):
         words[dangling[0][0]] += f">{name}"
         return Repair(words, name)

@@ -1,154 +1,141 @@
 """`migrate [RANGES] [OPTIONS] PATH...`"""
 
 import os
-import shlex
 import sys
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import click
 
 from mlmigrate.cli.arrow import Repair
+from mlmigrate.cli.config import Config, find_config
+from mlmigrate.cli.options import Options, parameters
+from mlmigrate.matching.rules import Pack
 from mlmigrate.planning.packs import installed_packs
-from mlmigrate.planning.planner import plan
+from mlmigrate.planning.passes import Pass
+from mlmigrate.planning.planner import plan_for
 from mlmigrate.planning.plans import Plan, WriteResult
-from mlmigrate.report.json_report import json_report
+from mlmigrate.planning.requests import Request, as_current, parse_ranges
+from mlmigrate.source.discovery import Selection, select_files, select_text, without
+
+INTERRUPTED = 130  # as a shell reports SIGINT
 
 _EPILOG = """\b
+A RANGE is FROM or FROM..TO. A PATH of - is standard input.
+
+\b
 Examples:
   migrate --torch 0.3..2.x .            show the diff
+  migrate --torch 0.3..2.x -i .         review it change by change
   migrate --torch 0.3..2.x --write .    apply it
   migrate rules [RULE]                  list the rules, or explain one
+  migrate completion SHELL              print the shell completion script
 
 Exit status: 0 done, 1 --check found work, 2 bad usage or a file could not be processed."""
 
 
-def migrate_command() -> click.Command:
-    """Each installed pack adds its range flag and its options."""
-    packs = installed_packs().values()
-    flags = [
-        click.Option(
-            [f"--{pack.name}", _variable(pack.name)],
-            metavar="RANGE",
-            help=f"The {pack.name} version that the code is for, as FROM or FROM..TO.",
-        )
-        for pack in packs
-    ]
-    options = {name: text for pack in packs for name, text in pack.options.items()}
-    flags += [
-        click.Option([f"--{n}", _variable(n)], is_flag=True, help=t) for n, t in options.items()
-    ]
-    return click.Command(
+def migrate_command(repair: Repair, own_packs: Sequence[Pack] = ()) -> click.Command:
+    def callback(**values: Any) -> int:
+        return _migrate(Options.parsed(values), repair, own_packs)
+
+    command = click.Command(
         "migrate",
         context_settings={"help_option_names": ["-h", "--help"]},
-        callback=_migrate.callback,
-        params=[*flags, *_migrate.params],
-        help=_migrate.help,
+        callback=callback,
+        params=parameters(),
+        help="Print the patch after which old machine-learning code runs on today's libraries.",
         epilog=_EPILOG,
         no_args_is_help=True,
     )
+    return click.version_option(package_name="ml-migrate", message="migrate %(version)s")(command)
 
 
-def _variable(flag: str) -> str:
-    return "pack_" + flag.replace("-", "_")
+def _migrate(options: Options, repair: Repair, own_packs: Sequence[Pack]) -> int:
+    # rich is slow to import, and --help does not need it.
+    from mlmigrate.cli.output import show_report, show_summary, write_out
+    from mlmigrate.report.terminal import console_for, progress_bar
+    from mlmigrate.review.screen import Screen
+    from mlmigrate.review.session import review
 
-
-@click.command()
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
-@click.option("--write", is_flag=True, help="Edit the files instead of printing the diff.")
-@click.option("--check", is_flag=True, help="Exit with 1 if there is anything to change.")
-@click.option("--safe-only", is_flag=True, help="Leave out the changes that are only likely.")
-@click.option("--select", metavar="RULES", multiple=True, help="Run only these rules.")
-@click.option("--ignore", metavar="RULES", multiple=True, help="Do not run these rules.")
-@click.option(
-    "--exclude", metavar="GLOB", multiple=True, help="Leave these files or folders alone."
-)
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["diff", "json"]),
-    default="diff",
-    help="What stdout gets.",
-)
-@click.option(
-    "-j", "--jobs", type=click.IntRange(min=1), help="Processes for reading. Default: all cores."
-)
-@click.version_option(package_name="ml-migrate", message="migrate %(version)s")
-@click.pass_obj
-def _migrate(
-    repair: Repair,
-    /,
-    paths: tuple[str, ...],
-    write: bool,
-    check: bool,
-    safe_only: bool,
-    select: tuple[str, ...],
-    ignore: tuple[str, ...],
-    exclude: tuple[str, ...],
-    form: str,
-    jobs: int | None,
-    **from_packs: Any,
-) -> int:
-    """Print the patch after which old machine-learning code runs on today's libraries."""
-    from mlmigrate.report.terminal import progress_bar  # rich is slow to import
-
-    if write and check:
-        raise click.UsageError("--check changes nothing, so it cannot go with --write")
-    packs = installed_packs()
-    ranges = {name: text for name in packs if (text := from_packs[_variable(name)]) is not None}
-    options = [o for pack in packs.values() for o in pack.options if from_packs[_variable(o)]]
+    _check_modes(options)
+    config = find_config([options.stdin_name or Path()] if options.reads_stdin else options.paths)
+    request = _request(options, config, own_packs)
+    selection = _selection(options)
     with progress_bar() as progress:
-        planned = plan(
-            paths,
-            ranges,
-            select=_listed(select),
-            ignore=_listed(ignore),
-            exclude=[pattern for value in exclude for pattern in value.split(",") if pattern],
-            options=options,
-            jobs=jobs or os.cpu_count() or 1,
-            progress=progress,
-        )
-    if safe_only:
+        wanted = without(selection, config.root, config.exclude)
+        planned = plan_for(wanted, request, options.jobs or os.cpu_count() or 1, progress)
+    if options.safe_only:
         planned = planned.only(fix for fix in planned.fixes if fix.confidence == "safe")
-    result = planned.write() if write else None
-    _show(planned, result, form, repair)
+    was_interrupted, result = False, None
+    if options.interactive:
+        planned, was_interrupted = review(planned, Screen(console_for(sys.stderr)))
+    if options.write and options.reads_stdin:
+        (original,) = selection.contents.values()
+        write_out(next(iter(planned._results.values()), original))
+        result = WriteResult(planned.changed_files, planned.fixes, (), None, None)
+    else:
+        result = planned.write() if options.write or options.interactive else None
+        show_report(planned, result, options.form, repair)
+    chooser = "you" if options.interactive else "--safe-only"
+    show_summary(planned, result, options.form, repair, chooser)
+    return INTERRUPTED if was_interrupted else _status(planned, result, options.check)
+
+
+def _status(planned: Plan, result: WriteResult | None, is_check: bool) -> int:
     if planned.errors or (result and result.errors):
         return 2
-    return int(check and bool(planned.fixes))
+    return int(is_check and bool(planned.fixes))
+
+
+def _check_modes(options: Options) -> None:
+    if options.check and (options.write or options.interactive):
+        raise click.UsageError("--check changes nothing, so it cannot go with --write or -i")
+    if options.reads_stdin and (len(options.paths) > 1 or options.interactive):
+        raise click.UsageError("- cannot go with other paths, or with -i")
+    if options.reads_stdin and options.write and options.form != "diff":
+        raise click.UsageError("with -, --write prints the new source, so it takes no --format")
+    if options.stdin_name and not options.reads_stdin:
+        raise click.UsageError("--stdin-name needs - as the path")
+
+
+def _request(options: Options, config: Config, own_packs: Sequence[Pack]) -> Request:
+    """A flag replaces the config's ranges or `select`, and adds to its other settings."""
+    passes = _passes(options)
+    is_chosen = options.ranges or passes or own_packs
+    ranges = {pack.name: pack.releases[0] for pack in own_packs}
+    versions = parse_ranges(ranges | (options.ranges if is_chosen else config.ranges))
+    if options.current:
+        versions = as_current(versions)
+    available = {name for pack in versions for name in installed_packs()[pack].options}
+    return Request(
+        versions,
+        _listed(options.select) or config.select,
+        [*_listed(options.ignore), *config.ignore],
+        {*options.pack_options, *available.intersection(config.options)},
+        passes,
+    )
+
+
+def _passes(options: Options) -> list[Pass]:
+    passes: list[Pass] = []
+    if options.codemod:
+        from mlmigrate.extensions.libcst_codemod import codemod_pass
+
+        passes += map(codemod_pass, options.codemod)
+    if options.bowler:
+        from mlmigrate.extensions.bowler_query import bowler_pass
+
+        passes += map(bowler_pass, options.bowler)
+    return passes
+
+
+def _selection(options: Options) -> Selection:
+    if options.reads_stdin:
+        return select_text(sys.stdin.buffer.read() if sys.stdin else b"", options.stdin_name)
+    patterns = [pattern for value in options.exclude for pattern in value.split(",") if pattern]
+    return select_files(options.paths, patterns)
 
 
 def _listed(values: tuple[str, ...]) -> list[str]:
     return [word for value in values for word in value.replace(",", " ").split()]
-
-
-def _write_out(data: bytes) -> None:
-    """An unbuffered stdout may take only a part at a time."""
-    rest = memoryview(data)
-    while rest:
-        rest = rest[sys.stdout.buffer.write(rest) :]
-    sys.stdout.flush()
-
-
-def _show(planned: Plan, result: WriteResult | None, form: str, repair: Repair) -> None:
-    from mlmigrate.report.summary import summary
-    from mlmigrate.report.terminal import console_for, show_diff
-
-    if form == "json":
-        _write_out(json_report(planned, result).encode())
-    elif result is None and sys.stdout.isatty():
-        show_diff(planned._readable_diff(), sys.stdout)
-    elif result is None or repair.redirected_to:
-        _write_out(planned.diff())
-        if result is None and repair.redirected_to and sys.stderr.isatty():
-            show_diff(planned._readable_diff(), sys.stderr)
-    console = console_for(sys.stderr)
-    again = ["migrate", "--write", *(word for word in repair.arguments if word != "--check")]
-    for line in summary(planned, result, shlex.join(again)):
-        console.print(line)
-    if result is None and any(path.startswith("../") for path in planned.changed_files):
-        console.print("To apply the diff with git or patch, run migrate from above the files.")
-    if name := repair.redirected_to:
-        source = next(w for w in repair.arguments if w.endswith(f"->{name}")).partition("->")[0]
-        console.print(
-            f"Your shell took > for a redirect, so the {'report' if form == 'json' else 'diff'} "
-            f"went to the file ./{name}. To avoid that, write {source}..{name} or quote the range."
-        )

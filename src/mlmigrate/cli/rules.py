@@ -4,12 +4,13 @@ import textwrap
 
 import click
 
+from mlmigrate.cli.completion import complete_rules
 from mlmigrate.matching.rules import Rule
-from mlmigrate.planning.packs import all_rules, installed_packs, rules_matching
+from mlmigrate.planning.packs import all_rules, pack_of, rules_matching
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
-@click.argument("pattern", metavar="[RULE]", default="*")
+@click.argument("pattern", metavar="[RULE]", default="*", shell_complete=complete_rules)
 def rules_command(pattern: str) -> None:
     """List the rules, or explain one."""
     ids = rules_matching([pattern])
@@ -25,14 +26,14 @@ def rules_command(pattern: str) -> None:
 def manual_page(rule: Rule) -> str:
     """Plain text that is also Markdown."""
     paragraphs = [rule.doc]
-    library = next((pack.name for pack in installed_packs().values() if rule in pack.rules), "")
+    pack = pack_of(rule)
     if rule.option:
         paragraphs.append(f"Runs only with `--{rule.option}`.")
-    elif rule.changed:
+    elif pack and rule.changed:
         scope = (
             "only when the range starts before that" if rule.silent else "for any source version"
         )
-        paragraphs.append(f"Changed in {library} {rule.changed}. Runs {scope}.")
+        paragraphs.append(f"Changed in {pack.name} {rule.changed}. Runs {scope}.")
     if rule.errors:
         paragraphs += ["Cures:", textwrap.indent("\n".join(rule.errors), "    ")]
     return "\n\n".join(paragraphs)

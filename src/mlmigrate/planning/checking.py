@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from mlmigrate.errors import SourceError
 from mlmigrate.planning.findings import Change
 from mlmigrate.rewrite.edits import Edit
 from mlmigrate.rewrite.imports import Removable
 from mlmigrate.rewrite.rendering import render
+from mlmigrate.source.comparing import carry_over
 from mlmigrate.source.document import Document
 from mlmigrate.source.parsing import deep_recursion
 from mlmigrate.source.syntax import Syntax
@@ -20,19 +22,34 @@ class Clash(SourceError):
         self.edits = edits
 
 
+class Revision(NamedTuple):
+    """What the user did to a page in an editor."""
+
+    cell: int | None
+    base: str
+    edited: str
+
+
 @dataclass(frozen=True)
 class Target:
-    """A file that has changes."""
+    """A file that has changes, with what a review has added to them."""
 
     document: Document
     removable: Removable
+    comments: tuple[Edit, ...] = ()
+    revisions: tuple[Revision, ...] = ()
 
     def migrated(self, edits: Iterable[Edit]) -> bytes:
         """The file's new bytes, which are certain to compile if the old text did."""
+        document = self.document
         try:
             with deep_recursion():
-                text, clashes = render(Syntax(self.document.text), edits, self.removable)
-                data = self.document.encode(text)
+                all_edits = [*edits, *self.comments]
+                text, clashes = render(Syntax(document.text), all_edits, self.removable)
+                data = document.encode(text)
+                for cell, base, edited in self.revisions:
+                    page = carry_over(base, edited, document.pages(data)[cell])
+                    data = document.with_page(data, cell, page)
             if clashes:
                 raise Clash(clashes)
             return data

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from mlmigrate.errors import FileError
+from mlmigrate.errors import FileError, SourceError
 from mlmigrate.matching.guards import Guards, Reach
 from mlmigrate.matching.nodes import Node
 from mlmigrate.matching.project import File
@@ -13,9 +13,11 @@ from mlmigrate.planning import syntax_stage
 from mlmigrate.planning.claims import Claims
 from mlmigrate.planning.findings import Change, Confidence, Finding, finding_at
 from mlmigrate.planning.packs import all_rules, names_rule, suggestion
+from mlmigrate.planning.passes import Pass
 from mlmigrate.planning.suppression import Suppressions
 from mlmigrate.rewrite.edits import Refusal
 from mlmigrate.rewrite.templates import Unwritable
+from mlmigrate.source.syntax import place_of
 from mlmigrate.versions.ranges import Range
 
 
@@ -53,10 +55,15 @@ class Collector:
             ]
         )
 
-    def collect(self, file: File) -> list[Change]:
+    def collect(self, file: File, passes: Sequence[Pass]) -> list[Change]:
         suppressions = Suppressions(file.syntax)
         self._check_spelling(suppressions, file)
         changes = self._matches(file, suppressions)
+        for own in passes:
+            try:
+                changes += own.changes(file)
+            except SourceError as error:
+                self.errors.append(FileError(file.document.path, str(error)))
         if file.document.old_syntax and (changes or syntax_stage.old_syntax.id in self._selected):
             if syntax_stage.reserved_word.id in self._selected:
                 changes += syntax_stage.foreign_names(file, list(changes))
@@ -108,7 +115,7 @@ class Collector:
         reach = self._guards[pack.name].reach(match.node, rule)
         if reach is Reach.DEAD:
             return None
-        change = Change(_finding(rule, match), match.edits)
+        change = Change(_finding(rule, match), match.edits, place_of(match.node.statement.ast))
         obstacles = [edit.reason for edit in match.edits if isinstance(edit, Refusal)]
         if reach is Reach.UNDECIDED:
             obstacles.append(f"it {reach.value}")
@@ -161,4 +168,5 @@ def _lines(node: Node) -> range:
     statement = node.statement.ast
     inner = getattr(statement, "body", [])
     last = max(statement.lineno, inner[0].lineno - 1) if inner else statement.end_lineno
-    return range(statement.lineno, last + 1)
+    first = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
+    return range(first, last + 1)

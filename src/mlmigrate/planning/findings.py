@@ -38,6 +38,13 @@ class Change:
 
     finding: Finding
     edits: tuple[Edit, ...] = ()
+    statement: int | None = None
+    """The place of the statement that an ignore comment would go above."""
+
+    @property
+    def is_syntax(self) -> bool:
+        """Its edits are already in the document's text, and every other change there needs it."""
+        return not self.edits and self.finding.confidence != "manual"
 
     @property
     def paths(self) -> set[str]:

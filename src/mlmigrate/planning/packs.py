@@ -25,6 +25,15 @@ def installed_packs() -> dict[str, Pack]:
     return {pack.name: pack for pack in sorted(packs, key=lambda pack: pack.name)}
 
 
+def pack_of(rule: Rule) -> Pack | None:
+    return next((pack for pack in installed_packs().values() if rule in pack.rules), None)
+
+
+def find_rule(id: str) -> Rule | None:
+    """A user's own pass has none."""
+    return next((rule for rule in all_rules() if rule.id == id), None)
+
+
 def all_rules() -> list[Rule]:
     return [*syntax_stage.RULES, *(r for pack in installed_packs().values() for r in pack.rules)]
 

@@ -7,16 +7,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from mlmigrate.analysis.solve import solve
-from mlmigrate.errors import UsageError
 from mlmigrate.matching.project import Project
 from mlmigrate.planning.checking import Target, settle
 from mlmigrate.planning.collecting import Collector
 from mlmigrate.planning.findings import Change
-from mlmigrate.planning.packs import installed_packs, rules_matching, suggestion
+from mlmigrate.planning.packs import installed_packs
 from mlmigrate.planning.plans import Plan
 from mlmigrate.planning.reading import Progress, Sources, read_sources
+from mlmigrate.planning.requests import Request, parse_ranges
 from mlmigrate.rewrite.imports import Removable
-from mlmigrate.source.discovery import select_files
+from mlmigrate.source.discovery import Selection, select_files
 from mlmigrate.source.parsing import deep_recursion
 from mlmigrate.versions.ranges import Range, following, parse_range
 
@@ -38,25 +38,22 @@ def plan(
 
     Nothing is written. Raises UsageError for a bad request; a bad file is in `Plan.errors`.
     """
-    installed = installed_packs()
-    versions = _parse_ranges(ranges)
+    request = Request(parse_ranges(ranges), select, ignore, options)
+    given = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return plan_for(select_files([Path(p) for p in given], list(exclude)), request, jobs, progress)
+
+
+def plan_for(selection: Selection, request: Request, jobs: int, progress: Progress) -> Plan:
+    installed, versions = installed_packs(), dict(request.versions)
     modules = {module for pack in installed.values() for module in (pack.name, *pack.modules)}
     libraries = frozenset(name for pack in installed.values() for name in pack.import_names)
-    for option in set(options) - {
-        name for chosen in versions for name in installed[chosen].options
-    }:
-        raise UsageError(f"none of the chosen packs has the option {option}")
-    selected = rules_matching(select or ["*"]) - rules_matching(ignore)
-    given = [paths] if isinstance(paths, str | os.PathLike) else paths
-    selection = select_files([Path(path) for path in given], list(exclude))
-
     with deep_recursion(), _without_collector():
         sources = read_sources(selection, libraries, jobs, progress)
         versions |= _followers(versions, sources)
         packs = [installed[name] for name in versions]
         readable = [location for location in selection.targets if location in sources.units]
         editable = {sources.documents[location].path: location for location in readable}
-        collector = Collector(packs, versions, selected, options, editable)
+        collector = Collector(packs, versions, request.rules, request.options, editable)
         changes: list[Change] = []
         if readable:
             progress("Analysing", 0, len(readable))
@@ -69,7 +66,7 @@ def plan(
             solver = solve(sources.units, sources.modules, models)
             project = Project(solver, sources.units, sources.documents, versions, sorted(modules))
             for done, location in enumerate(readable, 1):
-                changes += collector.collect(project._file(location))
+                changes += collector.collect(project._file(location), request.passes)
                 progress("Matching", done, len(readable))
 
     targets = {}
@@ -91,20 +88,8 @@ def plan(
         _chosen=tuple(c for c in changes if c.finding.confidence != "manual"),
         _targets=targets,
         _results=results,
+        _is_piped=bool(selection.contents),
     )
-
-
-def _parse_ranges(ranges: Mapping[str, str]) -> dict[str, Range]:
-    installed = installed_packs()
-    if not ranges:
-        flags = ", ".join(f"--{name} VERSION" for name in installed)
-        raise UsageError(f"say which version the code was written for: {flags}")
-    for name in ranges:
-        if name not in installed:
-            raise UsageError(f"no pack is called {name}{suggestion(name, list(installed))}")
-    return {
-        name: parse_range(ranges[name], name, installed[name].releases) for name in sorted(ranges)
-    }
 
 
 def _followers(versions: Mapping[str, Range], sources: Sources) -> dict[str, Range]:

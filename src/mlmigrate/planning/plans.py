@@ -36,6 +36,7 @@ class Plan:
     _chosen: tuple[Change, ...] = field(repr=False)
     _targets: Mapping[str, Target] = field(repr=False)
     _results: Mapping[str, bytes] = field(repr=False)
+    _is_piped: bool = field(repr=False)
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -57,9 +58,12 @@ class Plan:
         chosen = [
             change
             for change in self._chosen
-            if change.finding in wanted or (not change.edits and change.finding.path in paths)
+            if change.finding in wanted or (change.is_syntax and change.finding.path in paths)
         ]
         chosen, results = settle(chosen, self._targets)
+        for path, target in self._targets.items():
+            if target.comments and path not in results:
+                results[path] = target.migrated([])
         made = tuple(change for change in chosen if change.finding.confidence != "manual")
         return replace(self, _chosen=made, _results=results)
 
@@ -69,18 +73,6 @@ class Plan:
             unified_diff(path, self._targets[path].document.data, self._results[path])
             for path in self.changed_files
         )
-
-    def _readable_diff(self) -> bytes:
-        """For people: in UTF-8, and with a notebook's cells as plain code."""
-        diffs = []
-        for path in self.changed_files:
-            document = self._targets[path].document
-            old, new = document.pages(document.data), document.pages(self._results[path])
-            for cell, text in old.items():
-                name, end = (path, "") if cell is None else (f"{path}:cell {cell}", "\n")
-                sides = ((side + end).encode(errors="replace") for side in (text, new[cell]))
-                diffs.append(unified_diff(name, *sides))
-        return b"".join(diffs)
 
     def write(self) -> WriteResult:
         """Edit the files. One that cannot be written holds back every change that touches it."""
@@ -93,7 +85,10 @@ class Plan:
                 errors.append(FileError(path, str(error)))
         refused = {error.path for error in errors}
         possible = (change.finding for change in self._chosen if not change.paths & refused)
-        return (self.only(possible) if refused else self)._write(errors)
+        if not refused:
+            return self._write(errors)
+        kept = {p: replace(t, comments=()) if p in refused else t for p, t in self._targets.items()}
+        return replace(self, _targets=kept).only(possible)._write(errors)
 
     def _write(self, errors: list[FileError]) -> WriteResult:
         documents = [self._targets[path].document for path in self.changed_files]

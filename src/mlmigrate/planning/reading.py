@@ -36,9 +36,9 @@ def read_sources(
 ) -> Sources:
     importable = (file for file in selection.targets if file.suffix != ".ipynb")
     sources = Sources(Modules([*importable, *selection.context], libraries))
-    outcomes = dict(
-        zip(selection.targets, _load_all(selection.targets, jobs, progress), strict=True)
-    )
+    on_disk = [file for file in selection.targets if file not in selection.contents]
+    outcomes = dict(zip(on_disk, _load_all(on_disk, jobs, progress), strict=True))
+    outcomes |= {file: _load(file, data) for file, data in selection.contents.items()}
     sources.errors = [outcome for outcome in outcomes.values() if isinstance(outcome, FileError)]
     imported_words = {file: _imported_words(file) for file in selection.context}
     fresh = list(outcomes)
@@ -71,11 +71,11 @@ def _load_all(files: Sequence[Path], jobs: int, progress: Progress) -> Iterator[
         yield _load(file)
 
 
-def _load(location: Path) -> _Outcome:
+def _load(location: Path, data: bytes | None = None) -> _Outcome:
     path = display_path(location)
     try:
         with deep_recursion():
-            document, tree = read(path, location)
+            document, tree = read(path, location, data)
             return document, summarise(tree)
     except SourceError as error:
         return FileError(path, str(error))

@@ -7,6 +7,7 @@ from mlmigrate.source.syntax import Syntax
 from mlmigrate.source.text import Span
 
 _DIRECTIVE = re.compile(r"#\s*migrate:\s*ignore\b(?:\s*\[([^\]]*)\])?")
+_COMMENT = re.compile(r"[ \t]*#")
 
 
 class Suppressions:
@@ -20,7 +21,9 @@ class Suppressions:
             if directive := _DIRECTIVE.search(syntax.text, start, end):
                 is_alone = not syntax.text[lines.start_of_line(start) : start].strip()
                 names = "*" if directive[1] is None else directive[1]
-                line = lines.position(start)[0] + is_alone
+                line = lines.position(start)[0]
+                while is_alone and _COMMENT.match(syntax.text, lines.offset(line)):
+                    line += 1
                 self.patterns.setdefault(line, []).extend(names.replace(",", " ").split())
 
     def cover(self, rule: str, lines: range) -> bool:

@@ -7,11 +7,15 @@ from rich.text import Text
 
 from mlmigrate.errors import FileError
 from mlmigrate.planning.findings import Finding
+from mlmigrate.planning.packs import find_rule
 from mlmigrate.planning.plans import Plan, WriteResult
-from mlmigrate.report.terminal import printable
+from mlmigrate.report.escaping import printable
+from mlmigrate.report.wording import count, describe_outcome, describe_versions
 
 
-def summary(plan: Plan, result: WriteResult | None, write_command: str) -> Iterator[Text]:
+def summary(
+    plan: Plan, result: WriteResult | None, write_command: str, chooser: str
+) -> Iterator[Text]:
     fixes = result.fixed if result else plan.fixes
     errors = plan.errors + (result.errors if result else ())
     manual = [finding for finding in plan.findings if finding.confidence == "manual"]
@@ -24,39 +28,35 @@ def summary(plan: Plan, result: WriteResult | None, write_command: str) -> Itera
     if manual or plan.warnings or plan.skipped or errors:
         yield Text()
 
-    ranges = ", ".join(f"{name} {r.source} -> {r.target}" for name, r in plan.versions.items())
-    examined = _count(len(plan.files), "file")
+    ranges = describe_versions(plan)
+    examined = count(len(plan.files), "file")
     if fixes:
-        files = len(result.written if result else plan.changed_files)
-        outcome = f"{_count(len(fixes), 'change')} {'written to' if result else 'proposed in'}"
-        yield _line((f"{ranges}: {outcome} {files} of {examined}", "bold"))
+        yield _line((f"{ranges}: {describe_outcome(plan, result)}", "bold"))
         yield from _by_rule(fixes)
     elif plan.files or errors:
-        yield _line(
-            (f"{ranges}: {'no changes' if errors else 'nothing to change'} in {examined}", "bold")
-        )
+        outcome = "no changes" if errors or held_back else "nothing to change"
+        yield _line((f"{ranges}: {outcome} in {examined}", "bold"))
     else:
         yield _line((f"{ranges}: no Python files found", "bold"))
     if manual:
         yield _line(
-            (f"Left for you: {_count(len(manual), 'manual finding')}, listed above.", "yellow")
+            (f"Left for you: {count(len(manual), 'manual finding')}, listed above.", "yellow")
         )
     if held_back:
-        yield _line(f"Left out by --safe-only: {_count(held_back, 'likely change')}.")
+        yield _line(f"Left out by {chooser}: {count(held_back, 'change')}.")
     if errors:
-        failed = _count(len({error.path for error in errors}), "file")
+        failed = count(len({error.path for error in errors}), "file")
         yield _line((f"Not fully migrated: {failed} with errors, listed above.", "bold red"))
     if plan.skipped:
         yield _line((f"Not examined: {len(plan.skipped)} skipped, listed above.", "yellow"))
 
-    if result and result.written:
+    if result and result.written and not plan._is_piped:
         yield _line(
             "Next: run your code. To undo: ", (result.undo_command or "git restore -p", "bold")
         )
     elif fixes and not result:
         yield _line("Nothing was written. To apply: ", (write_command, "bold"))
-    if manual or fixes:
-        example = (manual or fixes)[0].rule
+    if example := next((f.rule for f in (*manual, *fixes) if find_rule(f.rule)), None):
         yield _line("To read about a rule: ", (f"migrate rules {example}", "bold"))
 
 
@@ -86,7 +86,3 @@ def _by_rule(fixes: Sequence[Finding]) -> Iterator[Text]:
 def _line(*pieces: str | tuple[str, str]) -> Text:
     styled = [(piece, "") if isinstance(piece, str) else piece for piece in pieces]
     return Text.assemble(*((printable(text), style) for text, style in styled))
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

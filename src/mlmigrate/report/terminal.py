@@ -1,8 +1,7 @@
-"""What a person sees: colours, the progress bar, and text made safe for a terminal."""
+"""What a person sees: colours and the progress bar."""
 
 import io
 import os
-import re
 import sys
 import time
 from collections.abc import Iterator
@@ -14,9 +13,8 @@ from rich.progress import MofNCompleteColumn, Progress
 from rich.text import Text
 
 from mlmigrate.planning.reading import Progress as ProgressCallback
+from mlmigrate.report.escaping import printable
 
-# Control characters, and those that reorder the text around them.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _QUIET_SECONDS = 0.5
 
 
@@ -30,10 +28,6 @@ def console_for(stream: TextIO) -> Console:
         markup=False,
         emoji=False,
     )
-
-
-def printable(text: str) -> str:
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def show_diff(diff: bytes, stream: TextIO) -> None:

@@ -1,5 +1,6 @@
 """Edits as plain values. They refer to the original text only, so any subset can be rendered."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -82,6 +83,13 @@ class Wrap(Edit):
     """Statements, from this one to `last`, go under the header `code`."""
 
     last: int
+
+
+@dataclass(frozen=True)
+class Transform(Edit):
+    """A user's own pass over the whole text, which runs on the result of the other edits."""
+
+    function: Callable[[str], str]
 
 
 @dataclass(frozen=True)

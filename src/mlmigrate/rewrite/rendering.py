@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mlmigrate.rewrite import tidying
 from mlmigrate.rewrite.blocks import at_indent, edit_block, extent_of
 from mlmigrate.rewrite.comma_lists import edit_list
-from mlmigrate.rewrite.edits import AddItem, Delete, Edit, RemoveItem, Replace
+from mlmigrate.rewrite.edits import AddItem, Delete, Edit, RemoveItem, Replace, Transform
 from mlmigrate.rewrite.imports import Removable, is_import_edit, with_imports
 from mlmigrate.rewrite.precedence import bracketed_for, may_break_lines, needed_in_place
 from mlmigrate.rewrite.splicing import Splice, Splicer
@@ -25,6 +25,13 @@ class Rendering(NamedTuple):
 def render(syntax: Syntax, chosen: Iterable[Edit], removable: Removable) -> Rendering:
     """Raises SyntaxError if the edits make nonsense."""
     edits = list(dict.fromkeys(chosen))  # changes may share an edit
+    text, clashes = _spliced(syntax, [e for e in edits if not isinstance(e, Transform)], removable)
+    for edit in edits:
+        text = edit.function(text) if isinstance(edit, Transform) else text
+    return Rendering(text, clashes)
+
+
+def _spliced(syntax: Syntax, edits: list[Edit], removable: Removable) -> Rendering:
     if not edits:
         return Rendering(syntax.text, [])
     everything = Span(0, len(syntax.text))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
@@ -28,6 +28,8 @@ class Selection:
     skipped: list[FileError] = field(default_factory=list)
     """Code that the user may expect to be covered, but that is out of bounds."""
     warnings: list[str] = field(default_factory=list)
+    contents: dict[Path, bytes] = field(default_factory=dict)
+    """For targets that are not read from the disk."""
 
 
 def display_path(location: Path) -> str:
@@ -65,6 +67,27 @@ def select_files(paths: Sequence[Path], exclude: Sequence[str]) -> Selection:
     selection.targets = sorted(targets)
     selection.context = sorted(context - targets)
     return selection
+
+
+def select_text(data: bytes, name: Path | None) -> Selection:
+    """For source from a pipe. With a name, it is read as that file of its project would be."""
+    location = (name or Path("stdin.py")).resolve()
+    project = _walk(_project_root(location.parent), Selection()) if name else ()
+    context = sorted(file for file in project if file.suffix == ".py" and file != location)
+    return Selection([location], context, contents={location: data})
+
+
+def without(selection: Selection, root: Path, patterns: Sequence[str]) -> Selection:
+    """Leave out the targets that patterns in a .gitignore at `root` would."""
+    specs = [_exclusion(pattern) for pattern in patterns]
+    inside = (file for file in selection.targets if file.is_relative_to(root))
+    gone = {f for f in inside if any(s.match_file(f.relative_to(root).as_posix()) for s in specs)}
+    read_only = (file for file in gone if file.suffix == ".py")
+    return replace(
+        selection,
+        targets=[file for file in selection.targets if file not in gone],
+        context=sorted({*selection.context, *read_only}),
+    )
 
 
 def _exclusion(pattern: str) -> GitIgnoreSpec:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from mlmigrate.errors import SourceError
 from mlmigrate.source.notebooks.cells import python_cells
-from mlmigrate.source.notebooks.program import Notebook, read_notebook
+from mlmigrate.source.notebooks.program import Notebook, read_notebook, with_cell
 from mlmigrate.source.parsing import OldSyntax, compile_error, modernised, parse
 from mlmigrate.source.text import Lines, Position, offset_before
 
@@ -48,6 +48,16 @@ class Document:
         text = data.decode(self.encoding)
         return {c.number: c.source for c in python_cells(text)} if self.notebook else {None: text}
 
+    def with_page(self, data: bytes, cell: int | None, text: str) -> bytes:
+        """Some state of this file, with one of its pages replaced. Raises as `encode` does."""
+        if not self.notebook:
+            return self.encode(text)
+        return with_cell(data.decode(self.encoding), cell, text).encode(self.encoding)
+
+    def line_in_file(self, line: int, cell: int | None) -> int:
+        """For a notebook, that is the line of the JSON."""
+        return self.notebook.json_line(line, cell) if self.notebook else line
+
     def original_position(self, lines: Lines, offset: int) -> Position:
         """In the file on disk, for an offset into `text`, whose lines these are."""
         if self.old_syntax:
@@ -61,9 +71,9 @@ class Document:
         return Lines(self.old_syntax.original).place(offset)
 
 
-def read(path: str, location: Path) -> tuple[Document, ast.Module]:
+def read(path: str, location: Path, data: bytes | None = None) -> tuple[Document, ast.Module]:
     try:
-        data = location.read_bytes()
+        data = location.read_bytes() if data is None else data
     except OSError as error:
         raise SourceError(f"cannot be read: {error.strerror}") from None
     if location.suffix == ".ipynb":

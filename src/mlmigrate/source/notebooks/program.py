@@ -28,6 +28,7 @@ class _Part:
 @dataclass
 class Notebook:
     json: str
+    cells: list[Cell]
     parts: list[_Part] = field(default_factory=list)
     old_syntax: OldSyntax | None = None
     refusals: list[tuple[Position, str]] = field(default_factory=list)
@@ -44,6 +45,11 @@ class Notebook:
         part = self.parts[max(bisect_right(self.parts, offset, key=lambda p: p.start) - 1, 0)]
         inside = offset_before(max(offset - part.start, 0), part.hidden)
         return Lines(part.cell.source).place(inside)._replace(cell=part.cell.number)
+
+    def json_line(self, line: int, number: int | None) -> int:
+        (cell,) = (cell for cell in self.cells if cell.number == number)
+        string = cell.strings[min(line, len(cell.strings)) - 1]
+        return self.json.count("\n", 0, string.start) + 1
 
     def with_text(self, text: str) -> str:
         """The JSON for an edited text. Raises SourceError if that no longer falls into cells."""
@@ -64,16 +70,14 @@ class Notebook:
 
 
 def read_notebook(json: str) -> Notebook:
-    notebook, original = Notebook(json), ""
+    notebook, original = Notebook(json, python_cells(json)), ""
     replacements: list[Replacement] = []
     constructs: list[str] = []
-    for cell in python_cells(json):
+    for cell in notebook.cells:
         if not cell.source.strip() or magics.is_foreign(cell.source):
             continue
         hidden, found = magics.hide(cell.source)
-        code = replace_all(cell.source, hidden) + _line_end(cell.source)
-        is_indented = re.match(r"(?:\s*(?:#.*)?\n)*[ \t]+[^\s#]", code)
-        border = _INDENTED * bool(is_indented) + _BORDER
+        border, code = _as_python(cell.source, hidden)
         try:
             text, stage, _ = modernised(border + code)
         except InvalidSyntax as error:
@@ -98,6 +102,24 @@ def read_notebook(json: str) -> Notebook:
             original, tuple(replacements), tuple(dict.fromkeys(constructs))
         )
     return notebook
+
+
+def with_cell(json: str, number: int | None, source: str) -> str:
+    """The JSON with one cell's source replaced. Raises SyntaxError if that does not compile."""
+    border, code = _as_python(source, magics.hide(source)[0])
+    if error := compile_error(border + code, is_cell=True):
+        error.lineno = (error.lineno or 2) - 1
+        raise error
+    return with_sources(
+        json, {cell: source for cell in python_cells(json) if cell.number == number}
+    )
+
+
+def _as_python(source: str, hidden: list[Replacement]) -> tuple[str, str]:
+    """A cell's border, and its code."""
+    code = replace_all(source, hidden) + _line_end(source)
+    lines = (line for line in code.splitlines() if line.partition("#")[0].strip())
+    return _INDENTED * next(lines, "").startswith((" ", "\t")) + _BORDER, code
 
 
 def _line_end(source: str) -> str:

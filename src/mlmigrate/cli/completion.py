@@ -1,0 +1,52 @@
+"""Shell completion: the script for a shell, and the answers that it asks for."""
+
+from collections.abc import Callable, Sequence
+
+import click
+from click.shell_completion import CompletionItem, get_completion_class
+
+from mlmigrate.planning.packs import all_rules
+
+VARIABLE = "_MIGRATE_COMPLETE"
+_Completer = Callable[[click.Context, click.Parameter, str], list[str]]
+
+
+@click.command(context_settings={"help_option_names": ["-h", "--help"]})
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion_command(shell: str) -> None:
+    """Print the script that completes options, versions and rules.
+
+    For bash, add this to ~/.bashrc:  eval "$(migrate completion bash)"
+    """
+    kind = get_completion_class(shell)
+    assert kind
+    click.echo(kind(completion_command, {}, "migrate", VARIABLE).source())
+
+
+def answer(instruction: str, choose: Callable[[list[str]], tuple[click.Command, list[str]]]) -> int:
+    """`choose` gives the command that some words name, and the words that are left for it."""
+    kind = get_completion_class(instruction.partition("_")[0])
+    if kind is None:
+        return 2
+    words, incomplete = kind(completion_command, {}, "migrate", VARIABLE).get_completion_args()
+    command, rest = choose(words)
+    shell = kind(command, {}, "migrate", VARIABLE)
+    items = shell.get_completions(rest, incomplete)
+    names = [name for name in ("rules", "completion") if name.startswith(incomplete)]
+    if not words and len(incomplete) > 2 and names:
+        items = [CompletionItem(name) for name in names]
+    click.echo("\n".join(map(shell.format_completion, items)))
+    return 0
+
+
+def complete_rules(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    done, comma, last = typed.rpartition(",")
+    return [done + comma + rule.id for rule in all_rules() if rule.id.startswith(last)]
+
+
+def complete_range(releases: Sequence[str]) -> _Completer:
+    def complete(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+        source, dots, last = typed.rpartition("..")
+        return [source + dots + release for release in releases if release.startswith(last)]
+
+    return complete

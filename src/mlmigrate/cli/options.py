@@ -1,0 +1,108 @@
+"""The options of `migrate [RANGES] [OPTIONS] PATH...`"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mlmigrate.cli.completion import complete_range, complete_rules
+from mlmigrate.planning.packs import installed_packs
+
+_FORMATS = ("diff", "json", "sarif", "github", "markdown", "html")
+_FILE = click.Path(path_type=Path, allow_dash=True, readable=False)
+
+
+@dataclass(frozen=True)
+class Options:
+    paths: tuple[Path, ...]
+    write: bool
+    interactive: bool
+    check: bool
+    safe_only: bool
+    current: bool
+    select: tuple[str, ...]
+    ignore: tuple[str, ...]
+    exclude: tuple[str, ...]
+    form: str
+    pack: tuple[Path, ...]
+    codemod: tuple[str, ...]
+    bowler: tuple[Path, ...]
+    stdin_name: Path | None
+    jobs: int | None
+    ranges: dict[str, str]
+    pack_options: list[str]
+
+    @classmethod
+    def parsed(cls, values: dict[str, Any]) -> "Options":
+        packs = installed_packs().values()
+        own = {name: value for name, value in values.items() if not name.startswith("of_")}
+        given = {pack.name: values[_variable(pack.name)] for pack in packs}
+        return cls(
+            **own,
+            ranges={name: text for name, text in given.items() if text is not None},
+            pack_options=[
+                name for pack in packs for name in pack.options if values[_variable(name)]
+            ],
+        )
+
+    @property
+    def reads_stdin(self) -> bool:
+        return Path("-") in self.paths
+
+
+def parameters() -> list[click.Parameter]:
+    """Each installed pack adds its range flag and its options."""
+    packs = installed_packs().values()
+    ranges = [
+        click.Option(
+            [f"--{pack.name}", _variable(pack.name)],
+            metavar="RANGE",
+            help=f"The {pack.name} version that the code is for.",
+            shell_complete=complete_range(pack.releases),
+        )
+        for pack in packs
+    ]
+    switches = {name: text for pack in packs for name, text in pack.options.items()}
+    return [
+        *ranges,
+        _flag("--write", help="Edit the files instead of printing the diff."),
+        _flag(
+            "-i", "--interactive", help="Review the changes one by one, and write those you take."
+        ),
+        _flag("--check", help="Exit with 1 if there is anything to change."),
+        _flag("--safe-only", help="Leave out the changes that are only likely."),
+        _flag("--current", help="The code is new: fix only what fails or warns on the target."),
+        *(_flag(f"--{name}", _variable(name), help=text) for name, text in switches.items()),
+        _list("--select", "RULES", "Run only these rules.", shell_complete=complete_rules),
+        _list("--ignore", "RULES", "Do not run these rules.", shell_complete=complete_rules),
+        _list("--exclude", "GLOB", "Leave these files or folders alone."),
+        click.Option(
+            ["--format", "form"],
+            type=click.Choice(_FORMATS),
+            default="diff",
+            help="What stdout gets.",
+        ),
+        _list("--pack", "PATH", "Load a pack of your own.", type=_FILE),
+        _list("--codemod", "COMMAND", "Run a LibCST codemod: file.py or module.Class."),
+        _list("--bowler", "PATH", "Run the queries of a Bowler script.", type=_FILE),
+        click.Option(["--stdin-name"], type=_FILE, help="The file that - stands for."),
+        click.Option(
+            ["-j", "--jobs"],
+            type=click.IntRange(min=1),
+            help="Processes for reading. Default: all cores.",
+        ),
+        click.Argument(["paths"], metavar="PATH...", nargs=-1, required=True, type=_FILE),
+    ]
+
+
+def _flag(*names: str, help: str) -> click.Option:
+    return click.Option(names, is_flag=True, help=help)
+
+
+def _list(name: str, metavar: str, help: str, **more: Any) -> click.Option:
+    return click.Option([name], metavar=metavar, multiple=True, help=help, **more)
+
+
+def _variable(flag: str) -> str:
+    return "of_" + flag.replace("-", "_")

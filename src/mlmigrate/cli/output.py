@@ -1,0 +1,70 @@
+"""What stdout and stderr get once there is a plan."""
+
+import shlex
+import sys
+from collections.abc import Callable
+from typing import TextIO
+
+from mlmigrate.cli.arrow import Repair
+from mlmigrate.planning.plans import Plan, WriteResult
+from mlmigrate.planning.previews import all_pages
+from mlmigrate.report.diff import unified_diff
+from mlmigrate.report.github import github_report
+from mlmigrate.report.html import html_report
+from mlmigrate.report.json_report import json_report
+from mlmigrate.report.markdown import markdown_report
+from mlmigrate.report.sarif import sarif_report
+from mlmigrate.report.summary import summary
+from mlmigrate.report.terminal import console_for, show_diff
+
+_REPORTS: dict[str, Callable[[Plan, WriteResult | None], str]] = {
+    "json": json_report,
+    "sarif": sarif_report,
+    "github": github_report,
+    "markdown": markdown_report,
+    "html": html_report,
+}
+
+
+def write_out(data: bytes) -> None:
+    """An unbuffered stdout may take only a part at a time."""
+    rest = memoryview(data)
+    while rest:
+        rest = rest[sys.stdout.buffer.write(rest) :]
+    sys.stdout.flush()
+
+
+def show_report(planned: Plan, result: WriteResult | None, form: str, repair: Repair) -> None:
+    if form != "diff":
+        write_out(_REPORTS[form](planned, result).encode())
+    elif result is None and sys.stdout.isatty():
+        _show_pages(planned, sys.stdout)
+    elif result is None or repair.redirected_to:
+        write_out(planned.diff())
+        if result is None and repair.redirected_to and sys.stderr.isatty():
+            _show_pages(planned, sys.stderr)
+
+
+def show_summary(
+    planned: Plan, result: WriteResult | None, form: str, repair: Repair, chooser: str
+) -> None:
+    console = console_for(sys.stderr)
+    again = ["migrate", "--write", *(word for word in repair.arguments if word != "--check")]
+    for line in summary(planned, result, shlex.join(again), chooser):
+        console.print(line)
+    if result is None and any(path.startswith("../") for path in planned.changed_files):
+        console.print("To apply the diff with git or patch, run migrate from above the files.")
+    if name := repair.redirected_to:
+        source = next(w for w in repair.arguments if w.endswith(f"->{name}")).partition("->")[0]
+        console.print(
+            f"Your shell took > for a redirect, so the {'diff' if form == 'diff' else 'report'} "
+            f"went to the file ./{name}. To avoid that, write {source}..{name} or quote the range."
+        )
+
+
+def _show_pages(planned: Plan, stream: TextIO) -> None:
+    """A notebook's cells appear as plain code."""
+    for page in all_pages(planned):
+        end = "" if page.cell is None else "\n"
+        old, new = ((side + end).encode(errors="replace") for side in (page.old, page.new))
+        show_diff(unified_diff(page.title, old, new), stream)

@@ -1,0 +1,46 @@
+"""What the user asks for, checked against the installed packs."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from mlmigrate.errors import UsageError
+from mlmigrate.planning.packs import installed_packs, rules_matching, suggestion
+from mlmigrate.planning.passes import Pass
+from mlmigrate.versions.ranges import Range, parse_range
+
+
+class Request:
+    def __init__(
+        self,
+        versions: Mapping[str, Range],
+        select: Collection[str] = (),
+        ignore: Collection[str] = (),
+        options: Collection[str] = (),
+        passes: Sequence[Pass] = (),
+    ) -> None:
+        installed = installed_packs()
+        if not versions and not passes:
+            flags = ", ".join(f"--{name}" for name in installed)
+            raise UsageError(f"say which version the code was written for, with one of {flags}")
+        for option in set(options) - {o for name in versions for o in installed[name].options}:
+            raise UsageError(f"none of the chosen packs has the option {option}")
+        self.versions = versions
+        self.rules = rules_matching(select or ["*"]) - rules_matching(ignore)
+        self.options = options
+        self.passes = passes
+
+
+def parse_ranges(ranges: Mapping[str, str]) -> dict[str, Range]:
+    installed = installed_packs()
+    for name in ranges:
+        if name not in installed:
+            raise UsageError(f"no pack is called {name}{suggestion(name, list(installed))}")
+    return {
+        name: parse_range(ranges[name], name, installed[name].releases) for name in sorted(ranges)
+    }
+
+
+def as_current(versions: Mapping[str, Range]) -> dict[str, Range]:
+    """For code that is written for the targets. With no ranges, every pack's newest release."""
+    newest = {name: pack.releases[-1] for name, pack in installed_packs().items()}
+    chosen = versions or parse_ranges(newest)
+    return {name: Range(r.target, r.target, ("current",)) for name, r in chosen.items()}

@@ -1,0 +1,108 @@
+"""SARIF 2.1.0, for code-scanning services."""
+
+import json
+import re
+from collections.abc import Iterator
+from importlib.metadata import version
+from typing import Any
+from urllib.parse import quote
+
+from mlmigrate.errors import SourceError
+from mlmigrate.planning.checking import Target
+from mlmigrate.planning.findings import Change, Finding
+from mlmigrate.planning.packs import find_rule
+from mlmigrate.planning.plans import Plan, WriteResult
+from mlmigrate.planning.previews import line_in_file, result_of
+from mlmigrate.source.comparing import LineMatcher, split_lines
+from mlmigrate.source.text import Lines
+
+_Json = dict[str, Any]
+
+
+def sarif_report(plan: Plan, result: WriteResult | None) -> str:
+    errors = plan.errors + (result.errors if result else ())
+    fixes = {change.finding: change for change in plan._chosen}
+    notifications = [
+        {"level": level, "message": _message(file.message), "locations": [_location(file.path)]}
+        for level, files in (("error", errors), ("warning", plan.skipped))
+        for file in files
+    ]
+    driver = {
+        "name": "migrate",
+        "version": version("ml-migrate"),
+        "rules": [_rule(id) for id in sorted({finding.rule for finding in plan.findings})],
+    }
+    run = {
+        "tool": {"driver": driver},
+        "columnKind": "unicodeCodePoints",
+        "invocations": [
+            {"executionSuccessful": not errors, "toolExecutionNotifications": notifications}
+        ],
+        "results": [_result(finding, fixes.get(finding), plan) for finding in plan.findings],
+    }
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _rule(id: str) -> _Json:
+    rule = find_rule(id)
+    if rule is None or not rule.doc:
+        return {"id": id}
+    manual = {"text": rule.doc, "markdown": rule.doc}
+    return {"id": id, "shortDescription": {"text": rule.summary}, "help": manual}
+
+
+def _result(finding: Finding, change: Change | None, plan: Plan) -> _Json:
+    region = {"startLine": line_in_file(plan, finding)}
+    region |= {"startColumn": finding.column} if finding.cell is None else {}
+    result: _Json = {
+        "ruleId": finding.rule,
+        "level": "warning",
+        "message": _message(f"{finding.message} {finding.evidence}".strip()),
+        "locations": [_location(finding.path, region=region)],
+        "properties": {"confidence": finding.confidence, "cell": finding.cell},
+    }
+    if change and (artifacts := _artifact_changes(change, plan)):
+        result["fixes"] = [{"description": _message(finding.message), "artifactChanges": artifacts}]
+    return result
+
+
+def _artifact_changes(change: Change, plan: Plan) -> list[_Json]:
+    """Each fix is complete by itself, with the imports and the syntax changes that it needs."""
+    try:
+        edits = {
+            path: list(_replacements(change, plan._targets[path])) for path in sorted(change.paths)
+        }
+    except SourceError:
+        return []
+    return [
+        {"artifactLocation": {"uri": _uri(path)}, "replacements": replacements}
+        for path, replacements in edits.items()
+        if replacements
+    ]
+
+
+def _replacements(change: Change, target: Target) -> Iterator[_Json]:
+    document = target.document
+    old, new = (d.decode(document.encoding) for d in (document.data, result_of([change], target)))
+    lines, after = Lines(old), split_lines(new)
+    for tag, start, end, new_start, new_end in LineMatcher(split_lines(old), after).get_opcodes():
+        if tag != "equal":
+            first, last = (lines.place(lines.offset(number + 1)) for number in (start, end))
+            region = {"startLine": first.line, "startColumn": first.column}
+            region |= {"endLine": last.line, "endColumn": last.column}
+            inserted = {"text": "".join(after[new_start:new_end])}
+            yield {"deletedRegion": region, "insertedContent": inserted}
+
+
+def _location(path: str, **more: _Json) -> _Json:
+    return {"physicalLocation": {"artifactLocation": {"uri": _uri(path)}, **more}}
+
+
+def _uri(path: str) -> str:
+    return quote(path, errors="surrogateescape")
+
+
+def _message(text: str) -> _Json:
+    """In a message, `[text](target)` is a link and `{0}` a placeholder."""
+    return {"text": re.sub(r"\{\d+\}", r"{\g<0>}", text.replace("](", "] ("))}

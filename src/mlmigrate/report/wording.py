@@ -1,0 +1,32 @@
+"""Phrases that several reports share."""
+
+from mlmigrate.planning.packs import find_rule, pack_of
+from mlmigrate.planning.plans import Plan, WriteResult
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def describe_versions(plan: Plan) -> str:
+    if plan.versions and all(r.evidence == ("current",) for r in plan.versions.values()):
+        return "Current versions"
+    ranges = [f"{name} {r.source} -> {r.target}" for name, r in plan.versions.items()]
+    return ", ".join(ranges) or "Your own passes"
+
+
+def describe_outcome(plan: Plan, result: WriteResult | None) -> str:
+    changes = count(len(result.fixed if result else plan.fixes), "change")
+    done = (
+        f"written to {len(result.written)}" if result else f"proposed in {len(plan.changed_files)}"
+    )
+    return f"{changes} {done} of {count(len(plan.files), 'file')}"
+
+
+def describe_rule(id: str) -> str:
+    """Its summary, and since when it is needed."""
+    rule = find_rule(id)
+    if rule is None:
+        return "A pass of your own."
+    pack = pack_of(rule)
+    return f"{rule.summary} ({pack.name} {rule.changed})" if pack and rule.changed else rule.summary

@@ -1,0 +1,1 @@
+"""`migrate -i`: one change at a time."""

@@ -1,0 +1,88 @@
+"""The answers so far, and what follows from them. Nothing here talks to the user."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+from mlmigrate.planning.checking import Revision, Target
+from mlmigrate.planning.findings import Change
+from mlmigrate.planning.plans import Plan
+from mlmigrate.planning.previews import Page, preview
+from mlmigrate.rewrite.edits import Code, Insert
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """Immutable, so that going back is returning to an earlier one."""
+
+    plan: Plan
+    queue: tuple[Change, ...]
+    targets: Mapping[str, Target]
+    answers: Mapping[int, bool] = field(default_factory=dict)
+    """By position in the queue."""
+
+    @classmethod
+    def start(cls, plan: Plan) -> "Decisions":
+        # A file's old syntax comes first, since its other changes need it.
+        queue = sorted(plan._chosen, key=lambda change: (change.finding.path, not change.is_syntax))
+        return cls(plan, tuple(queue), plan._targets)
+
+    @property
+    def position(self) -> int | None:
+        """Of the first change that has no answer."""
+        return next((n for n in range(len(self.queue)) if n not in self.answers), None)
+
+    @property
+    def accepted(self) -> list[Change]:
+        return [change for n, change in enumerate(self.queue) if self.answers.get(n)]
+
+    def preview(self, change: Change) -> list[Page]:
+        """Raises SourceError if it cannot be made after what was accepted."""
+        return preview(change, self.accepted, self.targets)
+
+    def answer(self, is_wanted: bool, covers: Callable[[Change], bool]) -> "Decisions":
+        """For every open change that `covers` holds for."""
+        answers = dict(self.answers)
+        answers |= {
+            n: is_wanted for n, c in enumerate(self.queue) if n not in answers and covers(c)
+        }
+        needed = {path for n, c in enumerate(self.queue) if answers.get(n) for path in c.paths}
+        for n, change in enumerate(self.queue):
+            if change.is_syntax and change.finding.path in needed:
+                answers[n] = True
+        refused = {
+            c.finding.path
+            for n, c in enumerate(self.queue)
+            if c.is_syntax and answers.get(n) is False
+        }
+        answers |= {n: False for n, change in enumerate(self.queue) if change.paths & refused}
+        return replace(self, answers=answers)
+
+    def ignoring(self, change: Change) -> "Decisions":
+        """Refuse it, with a comment that silences its rule for that statement."""
+        assert change.statement is not None
+        path, rule = change.finding.path, change.finding.rule
+        comment = Insert(path, change.statement, Code((f"# migrate: ignore[{rule}]",)))
+        target = replace(self.targets[path], comments=(*self.targets[path].comments, comment))
+        silenced = self.answer(
+            False,
+            lambda c: (c.finding.path, c.finding.rule, c.statement) == (path, rule, comment.place),
+        )
+        return replace(silenced, targets={**self.targets, path: target})
+
+    def revising(self, change: Change, page: Page, edited: str) -> "Decisions":
+        """Accept it, with what the user made of its page."""
+        target = self.targets[page.path]
+        typed = set(edited.splitlines()) - set(page.new.splitlines())
+        in_use = target.removable.exported.union(re.findall(r"\w+", " ".join(typed)))
+        target = replace(
+            target,
+            removable=target.removable._replace(exported=in_use),
+            revisions=(*target.revisions, Revision(page.cell, page.new, edited)),
+        )
+        accepted = self.answer(True, lambda other: other is change)
+        return replace(accepted, targets={**self.targets, page.path: target})
+
+    def outcome(self) -> Plan:
+        amended = replace(self.plan, _targets=self.targets)
+        return amended.only(change.finding for change in self.accepted)

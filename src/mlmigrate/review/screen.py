@@ -1,0 +1,88 @@
+"""What a review shows."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import Console
+from rich.rule import Rule
+from rich.text import Text
+
+from mlmigrate.planning.findings import Finding
+from mlmigrate.planning.previews import Page
+from mlmigrate.report.escaping import printable, prose_and_code
+from mlmigrate.report.hunks import Line, hunks
+from mlmigrate.report.wording import describe_rule
+
+KEYS = {
+    "y": "make this change",
+    "n": "do not make it",
+    "a": "make it, and the rest of this file's",
+    "d": "do not make it, nor the rest of this file's",
+    "r": "make it, and every remaining change of this rule",
+    "e": "make it, and edit the result in $EDITOR",
+    "i": "do not make it, and add a comment so that it is never asked again",
+    "k": "go back to the previous answer",
+    "q": "stop, and write the changes accepted so far",
+    "?": "show this help",
+}
+_COLOURS = {"safe": "green", "likely": "yellow"}
+
+
+class Screen:
+    def __init__(self, console: Console) -> None:
+        self._console = console
+
+    def show(self, finding: Finding, pages: Sequence[Page], number: int, total: int) -> None:
+        title = Text.assemble((f"{number} of {total}", "bold"), f"  {printable(finding.where)}")
+        self._console.print()
+        self._console.print(
+            Rule(Text.assemble("── ", title), align="left", style="dim"), soft_wrap=False
+        )
+        confidence = (finding.confidence, _COLOURS[finding.confidence])
+        self._console.print(Text.assemble((printable(finding.rule), "bold cyan"), "  ", confidence))
+        self._console.print(_prose(describe_rule(finding.rule), "dim"))
+        self._console.print(_prose(finding.message))
+        if finding.evidence:
+            self._console.print(_prose(f"Evidence: {finding.evidence}"))
+        for page in pages:
+            self._console.print()
+            if len(pages) > 1 or (page.path, page.cell) != (finding.path, finding.cell):
+                self._console.print(Text(printable(page.title), "bold"))
+            self._console.print(Text("\n").join(_diff(page)))
+        self._console.print()
+
+    def ask(self) -> None:
+        self._console.print(Text(f"Make this change [{','.join(KEYS)}]? ", "bold blue"), end="")
+
+    def echo(self, answer: str) -> None:
+        self._console.print(answer if answer in KEYS else "")
+
+    def help(self) -> None:
+        for key, meaning in KEYS.items():
+            self._console.print(Text.assemble((f"  {key}", "bold"), f"  {meaning}"))
+
+    def note(self, text: str) -> None:
+        self._console.print(Text(printable(text), "yellow"))
+
+
+def _prose(message: str, style: str = "") -> Text:
+    parts = prose_and_code(message)
+    return Text.assemble(
+        *((f"`{p}`", "bold") if is_code else p for p, is_code in parts), style=style
+    )
+
+
+def _diff(page: Page) -> Iterator[Text]:
+    for number, hunk in enumerate(hunks(page.old, page.new)):
+        if number:
+            yield Text("    ⋮", "dim")
+        for block in hunk:
+            if block.is_changed:
+                yield from (_line(line, "-", "red") for line in block.old)
+                yield from (_line(line, "+", "green") for line in block.new)
+            else:
+                yield from (_line(line, " ", "") for line in block.new)
+
+
+def _line(line: Line, sign: str, colour: str) -> Text:
+    words = ((word, f"reverse {colour}" if is_marked else colour) for word, is_marked in line.words)
+    return Text.assemble((f"{line.number:5} ", "dim"), (sign, colour), *words)
