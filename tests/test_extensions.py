@@ -1,0 +1,108 @@
+"""Users' own packs, LibCST codemods and Bowler queries."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from cases import lay_out
+from commands import NEW, OLD, shell
+
+GUIDE = (Path(__file__).parent.parent / "docs/writing-a-rule.md").read_text()
+CODEMOD = """
+import libcst as cst
+from libcst.codemod import VisitorBasedCodemodCommand
+
+class Rename(VisitorBasedCodemodCommand):
+    DESCRIPTION = "Rename a variable."
+
+    @staticmethod
+    def add_args(parser):
+        parser.add_argument("--to", default="cost")
+
+    def __init__(self, context, to):
+        super().__init__(context)
+        self.to = to
+
+    def leave_Name(self, old, new):
+        print("chatter")
+        if old.value == "explode":
+            raise ValueError("no")
+        return new.with_changes(value=self.to) if old.value == "loss" else new
+"""
+QUERY = """
+import sys
+from bowler import Query
+if __name__ == "__main__":
+    Query(sys.argv[1:]).select_var("loss").rename("cost").write()
+"""
+# Each of LibCST and Bowler changes some of these bytes by itself.
+ODD = "try:\r\n    pass\r\nexcept OSError :\r\n    pass\r\n\fdef f(): pass"
+
+
+@pytest.fixture
+def tools(tmp_path):
+    pack = re.search(r"```python\n(.*?)```", GUIDE, re.S)[1]
+    lay_out(tmp_path, {"acme_pack.py": pack, "rename.py": CODEMOD, "query.py": QUERY})
+
+
+def test_the_pack_in_the_guide_works_by_path(project, tools):
+    lay_out(project, {"a.py": "import acme\nacme.fetch('x', 2)\n"})
+
+    for flags in ("--acme 1.0 --pack ../acme_pack.py", "--pack=../acme_pack.py"):
+        assert "+acme.fetch('x', timeout_ms=2 * 1000)" in shell(f"migrate {flags} .").stdout
+    assert shell("migrate --pack ../acme_pack.py --acme 2.0 .").stdout == ""
+
+
+@pytest.mark.parametrize("flag", ["--codemod ../rename.py", "--bowler ../query.py"])
+def test_a_pass_shares_the_diff_the_review_and_a_line_with_the_rules(flag, project, tools):
+    old = OLD.replace("\n", "\r\n") + ODD
+    lay_out(project, {"a.py": old})
+
+    diff = shell(f"migrate {flag} --torch 0.3 .").stdout
+    assert diff.startswith("--- a/a.py") and "chatter" not in diff
+    assert (project / "a.py").read_bytes().decode() == old
+    shell(f"migrate {flag} --torch 0.3 -i .", input="y\ny\n")
+    assert (project / "a.py").read_bytes().decode() == NEW.replace("loss", "cost").replace(
+        "\n", "\r\n"
+    ) + ODD
+
+
+def test_a_codemod_takes_options_and_may_be_one_of_libcst_s(project, tools):
+    lay_out(project, {"a.py": "import os\nloss = 1\n"})
+    flags = "--codemod '../rename.py:Rename --to price'"
+    flags += " --codemod remove_unused_imports.RemoveUnusedImportsCommand"
+
+    assert shell(f"migrate {flags} --write .").returncode == 0
+    assert (project / "a.py").read_text() == "price = 1\n"
+
+
+def test_a_pass_that_raises_costs_no_other_finding(project, tools):
+    lay_out(project, {"a.py": OLD + "explode\n", "b.py": "loss\n"})
+
+    result = shell("migrate --codemod ../rename.py --torch 0.3 --write .")
+
+    assert (
+        result.returncode == 2 and "a.py: codemod/Rename failed: ValueError('no')" in result.stderr
+    )
+    assert (project / "a.py").read_text() == NEW + "explode\n"
+    assert (project / "b.py").read_text() == "cost\n"
+
+
+@pytest.mark.parametrize(
+    ("flag", "message"),
+    [
+        ("--pack missing.py", "missing.py: no such Python file"),
+        ("--pack ../query.py", "defines no Pack"),
+        ("--pack a.py", "a.py cannot be loaded: ZeroDivisionError"),
+        ("--codemod ../acme_pack.py", "expected one CodemodCommand"),
+        ("--codemod no.Such", "no.Such cannot be loaded"),
+        ("--bowler ../rename.py", "builds no Bowler query"),
+    ],
+)
+def test_what_cannot_be_loaded_is_named(flag, message, project, tools):
+    lay_out(project, {"a.py": "1 / 0\n"})
+
+    result = shell(f"migrate {flag} a.py")
+
+    assert result.returncode == 2 and message in result.stderr and "Traceback" not in result.stderr
