@@ -84,7 +84,8 @@ def _keeps_its_name(alias: Node, new: str) -> bool:
     is_module = new.islower() and all(
         isinstance(use.parent.ast, ast.Attribute) for use in imports.local_uses(alias)
     )
-    is_named = alias.ast.asname or (is_module and imports.local_uses(alias))
+    is_shared = not all(use.import_path for use in imports.local_uses(alias))  # with another import
+    is_named = alias.ast.asname or is_shared or (is_module and imports.local_uses(alias))
     return bool(is_same or is_named or imports.is_exported(alias))
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mlmigrate.api import Attribute, Call, Container, Node, Operation, Subscript
 from mlmigrate_codemods.torch.common.evidence import name_of, operands
+from mlmigrate_codemods.torch.dataparallel.replicas import replica_wrap
 from mlmigrate_codemods.torch.dataparallel.wrapping import scattering_wrap
 from mlmigrate_codemods.torch.values.operations import REDUCTIONS, words
 
@@ -42,6 +43,12 @@ def _operands(node: Node) -> list[Node]:
         return [node.receiver]
     if not isinstance(node, Call) or node.callees:
         return []
+    if (
+        node.qualname == "builtins.sum"
+        and node.args
+        and isinstance(node.args[0].ast, ast.GeneratorExp | ast.ListComp)
+    ):
+        return [node.args[0].child("elt")]
     if node.method == "scale":  # a GradScaler's
         return node.args[:1]
     first, rest = operands(node)
@@ -70,19 +77,19 @@ def _route(node: Node, seen: set[Node]) -> tuple[Call, tuple[Node, ...]] | None:
     seen.add(node)
     if wrap := scattering_wrap(node):
         return wrap, (node,)
-    whole = _whole(node)
+    whole = _whole(node, seen)
     for earlier in [whole] if whole else _unreduced(node):
         if found := _route(earlier, seen):
             return found[0], (node, *found[1])
     return None
 
 
-def _whole(part: Node) -> Node | None:
+def _whole(part: Node, seen: set[Node]) -> Node | None:
     """The tuple, dict or record that a value is taken out of."""
     if isinstance(part, Subscript):
         is_container = part.receiver.value.of(Container)
         is_fixed = part.index.literal is not ... and not part.receiver.value.known
-        is_stored = is_container and not _holds_only_outputs(part.receiver)
+        is_stored = is_container and not _holds_only_outputs(part.receiver, seen)
         return part.receiver if (is_container or is_fixed) and not is_stored else None
     if isinstance(part, Attribute):
         facts = part.receiver.value
@@ -97,7 +104,7 @@ def _whole(part: Node) -> Node | None:
     if isinstance(owner.ast, ast.Assign) and target != part:
         # Through the project's own tuples, the analysis knows which item is which.
         value = owner.child("value")
-        return value if _is_raw_output(value) else None
+        return value if _route(value, set(seen)) else None
     source = next(iter(owner.children("iter")), None)
     is_value = target == part or target.children("elts")[-1] == part
     if isinstance(source, Call) and source.method in ("items", "values") and is_value:
@@ -105,16 +112,12 @@ def _whole(part: Node) -> Node | None:
     return None
 
 
-def _is_raw_output(value: Node) -> bool:
-    return bool(_route(value, set()))
-
-
-def _holds_only_outputs(container: Node) -> bool:
+def _holds_only_outputs(container: Node, seen: set[Node]) -> bool:
     """It came from the wrapper, and the caller has not put a reduced value back into it."""
     is_overwritten = any(
         isinstance(use.parent, Subscript)
         and isinstance(use.parent.ast.ctx, ast.Store)
-        and _route(use, set())
+        and not replica_wrap(use)
         for use in container.uses()
     )
-    return _is_raw_output(container) and not is_overwritten
+    return not is_overwritten and bool(_route(container, set(seen)))

@@ -4,7 +4,7 @@ import ast
 import re
 from typing import Literal
 
-from mlmigrate.api import Attribute, Call, Container, Name, Node, Operation, Subscript
+from mlmigrate.api import Attribute, Call, Container, Name, Node, Operation, Primitive, Subscript
 from mlmigrate_codemods.torch.common.evidence import is_opaque, name_of, operands, tensor
 from mlmigrate_codemods.torch.dataparallel.gathered import KEEPS_SHAPE, Gathered
 from mlmigrate_codemods.torch.dataparallel.wrapping import inner, scattering_wrap
@@ -86,8 +86,21 @@ def _of_call(call: Call, seen: set[Node]) -> Kind | None:
         operator = {"mul": "*", "div": "/"}.get(name, "+")
         return _combined(operator, _kind(first, seen), _kind(rest[0], seen))
     if name in REDUCTIONS and tensor(call).rank in (0, None) and not (rest or call.keywords):
+        if not _depends_on_input(first):  # a penalty on the weights is the same on every device
+            return "mean"
         return "mean" if name == "mean" else "sum" if name == "sum" else "other"
     return "other" if tensor(call).rank == 0 else None
+
+
+def _depends_on_input(node: Node) -> bool:
+    """False only for what is plainly computed from parameters and constants."""
+    if node.qualname and not isinstance(node, Call):
+        return False
+    if isinstance(node, Name | Attribute) and tensor(node):
+        return any(fact.grad is not Grad.LEAF for fact in tensor(node).facts)
+    if isinstance(node, Name):
+        return not node.value.only(Primitive)
+    return any(map(_depends_on_input, node.children()))
 
 
 def _loss_settings(call: Call) -> list[Call]:

@@ -40,7 +40,7 @@ def floor_divide(node: Operation | Call) -> Match | None:
     if not is_floor or not (pair := operand_pair(node)):
         return None
     left, right = pair
-    tensors = [x for x in pair if is_always_tensor(x) and not tensor(x).was_number]
+    tensors = [x for x in pair if _is_surely_tensor(x) and not tensor(x).was_number]
     if not (tensors or node.qualname) or not any(_may_be_negative(x, 0) for x in pair):
         return None
     if isinstance(node, Call):
@@ -57,6 +57,12 @@ def floor_divide(node: Operation | Call) -> Match | None:
     return fix(
         node, message, *edits, safe=all(tensor(x).is_certain for x in tensors), evidence=evidence
     )
+
+
+def _is_surely_tensor(node: Node) -> bool:
+    """The arguments of a `forward` that nothing calls are only presumed to be tensors."""
+    belief = tensor(node)
+    return is_always_tensor(node) and bool(belief.is_certain or belief.dtypes or belief.ranks)
 
 
 def _may_be_negative(node: Node, depth: int) -> bool:

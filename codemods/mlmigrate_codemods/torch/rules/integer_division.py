@@ -50,6 +50,10 @@ def integer_division(node: Operation | Call) -> Match | None:
     if not is_index and all(tensor(x).rank == 0 for x in tensors):
         advice = "That was usually an accident: keep it, or add `rounding_mode='trunc'`."
         return report(node, f"{_MESSAGE} {advice}", provenance(subject))
+    is_typed = all(fact.dtype for x in tensors for fact in tensor(x).facts)
+    if not is_typed or not (is_index or all(tensor(x).is_certain for x in tensors)):
+        advice = "Where this is one, add `rounding_mode='trunc'`; it may also hold floats."
+        return report(node, f"{_MESSAGE} {advice}", provenance(subject))
     is_sure = all(
         tensor(x).has_sure_dtype if tensor(x) else x.value.is_certain for x in (left, right)
     )

@@ -4,6 +4,7 @@ from itertools import islice
 from mlmigrate.api import Call, Edit, Match, Node, Operation, fix, report, rule
 from mlmigrate_codemods.torch.common.evidence import (
     both_forms,
+    is_assigned,
     method_called_on,
     name_of,
     operands,
@@ -85,6 +86,11 @@ def _unproved_negation(node: Node, mask: Node) -> Match | None:
 
 def _is_only_tested(total: Node) -> bool:
     """`(a + b) > 0` is the same whether or not the sum stops at True."""
+    uses = [use for use in total.uses() if not is_assigned(use)]
+    return bool(uses) and all(map(_is_compared_with_zero, uses))
+
+
+def _is_compared_with_zero(total: Node) -> bool:
     test = method_called_on(total) or total.parent
     if isinstance(test, Call):
         return name_of(test) in ("gt", "ne") and test.args[-1].literal == 0

@@ -19,6 +19,7 @@ from mlmigrate_codemods.torch.common.evidence import (
     method_called_on,
     provenance,
     tensor,
+    versions,
 )
 from mlmigrate_codemods.torch.common.numbers import needs_of
 from mlmigrate_codemods.torch.values.facts import ANY_SHAPE, Array, Grad, Tensor
@@ -67,6 +68,10 @@ def scalar_index(node: Subscript) -> Match | None:
         advice = f"{_MESSAGE} Write to it with `fill_`."
         return report(node, advice, provenance(base)) if is_scalar and is_never_longer else None
     is_sure = base.value.is_certain and all(fact.rank is not None for fact in facts)
+    # Since 1.0 this has raised on a 0-d tensor, so in such code only the old idiom is suspect.
+    is_recent = not versions(node).starts_before("1.0")
+    if is_recent and not is_sure and not _is_unwrapped(node.receiver, base):
+        return None
     if is_scalar and is_never_longer and is_alone and (is_sure or not _is_used_as_row(node)):
         return fix(
             node, _MESSAGE, _without_index(node, base), safe=is_sure, evidence=provenance(base)
@@ -105,6 +110,8 @@ def _judge_by_use(node: Subscript, base: Node) -> Match | None:
     if _is_named_like_a_scalar(base) and not is_mixed:
         evidence = f"the rank of `{base.text}` is unknown, but it is named like a scalar"
         return fix(node, _MESSAGE, item, safe=False, evidence=evidence)
+    if not versions(node).starts_before("1.0"):
+        return None
     if tensor(base) and (_is_used_as_number(node) or tensor(base).ranks == {0, 1}):
         first = node.replace("{x}.reshape(-1)[0].item()", x=base)
         evidence = f"the rank of `{base.text}` is not certain; this is right for 0-d and 1-D alike"

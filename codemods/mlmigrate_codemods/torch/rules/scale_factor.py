@@ -3,11 +3,17 @@ from mlmigrate_codemods.torch.common.construction import option_defaults
 from mlmigrate_codemods.torch.common.evidence import versions
 
 _INTERPOLATE = "torch.nn.functional.interpolate"
-_POSITIONS = {_INTERPOLATE: 2, "torch.nn.functional.upsample": 2, "torch.nn.Upsample": 1}
+_UPSAMPLE = "torch.nn.Upsample"
+# The deprecated spellings do not take the keyword.
+_SUCCESSORS = {
+    **dict.fromkeys([_INTERPOLATE, "torch.nn.functional.upsample"], _INTERPOLATE),
+    "torch.nn.functional.upsample_nearest": _INTERPOLATE,
+    **dict.fromkeys([_UPSAMPLE, "torch.nn.UpsamplingNearest2d"], _UPSAMPLE),
+}
 _MESSAGE = "The scale was derived from the rounded output size, and is used as given now."
 
 
-@rule("torch/scale-factor", on=[f"{name}()" for name in _POSITIONS], changed="1.6", silent=True)
+@rule("torch/scale-factor", on=[f"{name}()" for name in _SUCCESSORS], changed="1.6", silent=True)
 def scale_factor(call: Call) -> Match | None:
     """Pass `recompute_scale_factor=True` where a `scale_factor` may be fractional.
 
@@ -17,7 +23,11 @@ def scale_factor(call: Call) -> Match | None:
         -half = F.interpolate(torch.ones(1, 1, 5), scale_factor=0.5)
         +half = F.interpolate(torch.ones(1, 1, 5), scale_factor=0.5, recompute_scale_factor=True)
     """
-    position = _POSITIONS[call.qualname or ""]
+    new = _SUCCESSORS[call.qualname or ""]
+    position = 1 if new == _UPSAMPLE else 2
+    corners = call.arg(position + 2, "align_corners")
+    if corners and corners.literal is True:  # which goes by the sizes alone
+        return None
     factor, size = call.arg(position, "scale_factor"), call.arg(position - 1, "size")
     if factor is None or call.passes(position + 3, "recompute_scale_factor"):
         return None
@@ -25,10 +35,10 @@ def scale_factor(call: Call) -> Match | None:
     floats = [fact.value for value in values for fact in value.of(Primitive) if fact.type is float]
     if all(isinstance(number, float) and number.is_integer() for number in floats):
         return None
-    is_too_old = call.qualname == "torch.nn.Upsample" and not versions(call).reaches("1.11")
+    is_too_old = new == _UPSAMPLE and not versions(call).reaches("1.11")
     if is_too_old or (size and size.literal is not None):
         return report(call, f"{_MESSAGE} Use `F.interpolate` with `recompute_scale_factor=True`.")
     edits = [call.add_argument("recompute_scale_factor", "True")]
-    if call.qualname == "torch.nn.functional.upsample":  # which does not take it
-        edits.append(call.function.rename(_INTERPOLATE))
+    if call.qualname != new:
+        edits.append(call.function.rename(new))
     return fix(call, _MESSAGE, *edits, safe=True)

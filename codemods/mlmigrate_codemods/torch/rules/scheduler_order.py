@@ -70,7 +70,10 @@ def _move(call: Call, owner: Node, lines: list[Node]) -> list[Edit]:
     template = "{step}"
     holes: dict[str, Node] = {"step": call}
     for test, holds in guards:
-        if not test.is_pure:
+        is_periodic = any(
+            isinstance(node.ast, ast.BinOp) or type(node.literal) is int for node in test.walk()
+        )
+        if is_periodic or not test.is_pure:  # then a step is not once for each round of training
             return []
         template, holes["test"] = f"if {'' if holds else 'not '}{{test}}:\n    {{step}}", test
     insert = last.insert_before if has_result else last.insert_after

@@ -23,7 +23,12 @@ def view(call: Call) -> Match | None:
         +flat = hits.reshape(-1)
     """
     x = call.receiver
-    if x is None or not call.imports("torch") or any(arg.value.of(Imported) for arg in call.args):
+    if (
+        x is None
+        or call.keywords
+        or not call.imports("torch")
+        or any(arg.value.of(Imported) for arg in call.args)
+    ):
         return None
     if not any(
         fact.layout is Layout.INHERITED and fact.rank not in (0, 1) for fact in x.value.of(Tensor)

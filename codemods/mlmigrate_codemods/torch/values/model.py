@@ -25,6 +25,7 @@ from mlmigrate_codemods.torch.values.facts import (
     Array,
     Dtype,
     Grad,
+    Layout,
     Sizes,
     Tensor,
     may_be_tensor,
@@ -137,6 +138,8 @@ class TorchModel(Model):
             )
             grad = Grad.LEAF if call.arg(None, "requires_grad").constant is True else Grad.NO
             return [replace(created, dtype=None if call.arg(None, "out") else dtype, grad=grad)]
+        if name == "Size":
+            return [Sizes()]
         if name == "from_numpy":
             arrays = [fact if isinstance(fact, Array) else Array() for fact in call.arg(0)]
             return [Tensor(shapes.of_rank(a.rank), a.dtype, Grad.NO) for a in arrays]
@@ -223,6 +226,9 @@ class TorchModel(Model):
         match receiver, name:
             case Tensor() as x, "data":
                 return [replace(x, grad=Grad.NO)]
+            case Tensor() as x, "T":
+                shape = shapes.of_rank(x.rank)
+                return [replace(operations.viewed(x, shape), layout=Layout.TRANSPOSED)]
             case Tensor() as x, "grad":
                 return [Tensor(x.shape, x.dtype, Grad.NO)]
             case ((Tensor() | Array()) as x, "shape"):
@@ -252,6 +258,8 @@ class TorchModel(Model):
             return [Array(None, receiver.dtype)]
         if not isinstance(receiver, Tensor):
             return None
+        if receiver.rank == 0 and len(indices) > 1:  # so an unknown index before was no number
+            return [operations.viewed(receiver, ANY_SHAPE)]
         if receiver.rank == 0:  # it had one element
             return [operations.number_in(receiver) if receiver.grad is Grad.NO else receiver]
         results: list[Fact] = []

@@ -1,6 +1,7 @@
 import ast
 
-from mlmigrate.api import Attribute, Call, Instance, Match, Node, Subscript, fix, rule
+from mlmigrate.api import Attribute, Call, Instance, Match, Node, Subscript, fix, report, rule
+from mlmigrate_codemods.torch.common.evidence import attribute_on
 from mlmigrate_codemods.torch.dataparallel.wrapping import (
     evidence,
     inner,
@@ -59,8 +60,12 @@ def attribute(node: Attribute | Subscript) -> Match | None:
     elif has_rivals:
         return None
     message = f"`{model.text}` may be a wrapper, which does not pass this on to the model."
-    edit = model.replace("{model}", model=unwrapped(model))
     is_read = isinstance(node.ast.ctx, ast.Load)
+    if not is_read and (reader := _introspection(wraps)):
+        return report(
+            node, f"{message} Set it on both.", f"the wrapper is examined at {reader.where}"
+        )
+    edit = model.replace("{model}", model=unwrapped(model))
     return fix(node, message, edit, safe=is_read, evidence=evidence(wraps[0]))
 
 
@@ -70,18 +75,28 @@ def _is_the_models(node: Attribute, wraps: list[Call], has_rivals: bool) -> bool
         return False
     if name in _OF_DISTRIBUTED and any("Distributed" in (wrap.qualname or "") for wrap in wraps):
         return False
-    if any(_mentions_on_self(inner(wrap), name) for wrap in wraps):
-        return True
-    if has_rivals or name.startswith("_"):
-        return False
-    # What the caller stores on the wrapper, and the model knows nothing of, works as it is.
-    return not any(
-        isinstance(use.parent, Attribute)
-        and use.parent.name == name
-        and isinstance(use.parent.ast.ctx, ast.Store)
+    stores = [
+        use.parent
         for wrap in wraps
         for use in (*wrap.uses(), *node.receiver.definition.uses())
-    )
+        if attribute_on(use) == name and isinstance(use.parent.ast.ctx, ast.Store)
+    ]
+    if any(attribute_on(part) == "module" for s in stores for part in s.statement.walk()):
+        return False  # the project copies it from the model to the wrapper
+    if any(_mentions_on_self(inner(wrap), name) for wrap in wraps):
+        return True
+    # What the caller stores on the wrapper, and the model knows nothing of, works as it is.
+    return not (has_rivals or name.startswith("_") or stores)
+
+
+def _introspection(wraps: list[Call]) -> Node | None:
+    """A use that would no longer find on the wrapper what is set on the model instead."""
+    for use in (use for wrap in wraps for use in wrap.uses()):
+        asked = use.parent.children("args")[1:] if use.parent.qualname == "builtins.hasattr" else []
+        is_asked = any(name.literal != "module" for name in asked)
+        if is_asked or attribute_on(use) == "__dict__" or use.parent.qualname == "builtins.vars":
+            return use
+    return None
 
 
 def _mentions_on_self(model: Node, name: str) -> bool:

@@ -2,7 +2,7 @@ import ast
 
 from mlmigrate.api import Call, Container, Function, Match, Node, Primitive, fix, report, rule
 from mlmigrate_codemods.torch.dataparallel.replicas import forwards
-from mlmigrate_codemods.torch.dataparallel.wrapping import evidence, scattering_wrap
+from mlmigrate_codemods.torch.dataparallel.wrapping import evidence, inner, scattering_wrap
 from mlmigrate_codemods.torch.values.facts import OPTION, Tensor
 
 _MESSAGE = (
@@ -39,11 +39,15 @@ def keyword(call: Call) -> Match | None:
     signatures = [[p.ast.arg for p in function.parameters[1:]] for function in functions]
     count, given = len(call.args), list(call.keywords)
     leading = {tuple(names[:count]) for names in signatures}
-    if signatures and not call.unpacks:
+    is_seen = all(origin.value.known for origin in inner(wrap).origins())
+    if signatures and is_seen and not call.unpacks:
         if all(names[count : count + len(given)] == given for names in signatures):
             edits = [call.set_keyword(value, None) for value in call.keywords.values()]
             return fix(call, _MESSAGE, *edits, safe=True, evidence=evidence(wrap))
-        is_nameable = not any(function.ast.args.posonlyargs for function in functions)
+        # Hooks see only the positional arguments.
+        is_nameable = not any(call.project.mentioning("register_forward_")) and not any(
+            function.ast.args.posonlyargs for function in functions
+        )
         if len(leading) == 1 and len(names := leading.pop()) == count and is_nameable:
             edits = [call.set_keyword(*pair) for pair in zip(call.args, names, strict=True)]
             return fix(call, _MESSAGE, *edits, safe=True, evidence=evidence(wrap))

@@ -1,6 +1,6 @@
 import ast
 
-from mlmigrate.api import Attribute, Function, Match, Node, report, rule
+from mlmigrate.api import Attribute, Call, Function, Match, Node, report, rule
 from mlmigrate_codemods.torch.dataparallel.replicas import replica_wrap
 from mlmigrate_codemods.torch.dataparallel.wrapping import evidence
 
@@ -13,7 +13,7 @@ def lost_write(statement: Node) -> Match | None:
     attention map never appears. A value that is only read later in the same call is fine.
     """
     wrap = replica_wrap(statement)
-    if wrap is None:
+    if wrap is None or _only_moves(statement):
         return None
     written = statement.children("targets") + statement.children("target")
     for target in (part for whole in written for part in whole.children("elts") or [whole]):
@@ -24,6 +24,17 @@ def lost_write(statement: Node) -> Match | None:
             )
             return report(target, message, f"{evidence(wrap)}; it is read at {reader.where}")
     return None
+
+
+def _only_moves(statement: Node) -> bool:
+    """`self.mean = self.mean.to(x.device)` is simply done again on each call."""
+    value = statement.child("value")
+    moved = (
+        value.receiver
+        if isinstance(value, Call) and value.method in ("to", "cuda", "type_as")
+        else None
+    )
+    return moved is not None and any(map(moved.is_spelt_like, statement.children("targets")))
 
 
 def _is_on_self(target: Node) -> bool:

@@ -1,7 +1,7 @@
 import ast
 
 from mlmigrate.api import Call, Match, Name, Node, Operation, Subscript, fix, report, rule
-from mlmigrate_codemods.torch.common.evidence import method_called_on, name_of, tensor
+from mlmigrate_codemods.torch.common.evidence import attribute_on, method_called_on, name_of, tensor
 from mlmigrate_codemods.torch.dataparallel.replicas import is_gathered, replica_wrap
 from mlmigrate_codemods.torch.dataparallel.wrapping import evidence
 from mlmigrate_codemods.torch.values.operations import ELEMENTWISE, words
@@ -23,7 +23,7 @@ def total_length(call: Call) -> Match | None:
     """Pad to the input's length where a wrapped model returns an unpacked sequence.
 
     If the input is padded beyond its longest row, the output grows to match. So where the last
-    step is read as well, it is only reported.
+    step or a mean is read as well, it is only reported.
 
          from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
          class Reader(nn.Module):
@@ -47,7 +47,7 @@ def total_length(call: Call) -> Match | None:
     steps = packs[0].arg(0, "input") if len(packs) == 1 else None
     flag = packs[0].arg(2, "batch_first") if steps else None
     is_plain = steps and steps.is_pure and (flag is None or flag.is_pure)
-    if steps is None or not is_plain or any(map(_reads_last_step, padded)):
+    if steps is None or not is_plain or any(map(_reads_padding, padded)):
         return report(call, f"{_MESSAGE} Pass `total_length`.", evidence(wrap))
     first = False if flag is None else flag.value.constant
     axis = (
@@ -80,7 +80,9 @@ def _with_time_axis(use: Node) -> Node | None:
     return parent if isinstance(parent, Operation) else None
 
 
-def _reads_last_step(use: Node) -> bool:
+def _reads_padding(use: Node) -> bool:
+    if attribute_on(use) in ("mean", "max") or use.parent.qualname in ("torch.mean", "torch.max"):
+        return True
     indices = use.parent.children("slice") if isinstance(use.parent, Subscript) else []
     return any(part.literal == -1 for index in indices for part in index.walk())
 
