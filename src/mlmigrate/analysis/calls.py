@@ -152,8 +152,11 @@ class Call:
     def method(self, receiver: Fact, name: str) -> None:
         """A method that the project does not define: it is a builtin's, a library's or unknown."""
         match receiver:
-            case Imported() | ProjectModule() | ProjectClass():
+            case Imported() | ProjectModule():
                 pass
+            case ProjectClass(cls):
+                if not self.solver.classes.member(cls, name):
+                    self.inherited(receiver, name)
             case Instance(cls) | Super(cls):
                 after = receiver.after if isinstance(receiver, Super) else None
                 if not self.solver.classes.member(cls, name, after):
@@ -167,10 +170,11 @@ class Call:
                     self._guess(name)
                 self._answer(answer, receiver if is_opaque else UNKNOWN)
 
-    def inherited(self, instance: Instance, name: str) -> None:
-        call = replace(self, receiver=instance)
-        for base in self.solver.classes.library_bases(instance.cls):
-            answer = self.solver.ask("method", Object(base), name, call)
+    def inherited(self, heir: Instance | ProjectClass, name: str) -> None:
+        call = replace(self, receiver=heir)
+        cls, kind = (heir.cls, Object) if isinstance(heir, Instance) else (heir.cell, Imported)
+        for base in self.solver.classes.library_bases(cls):
+            answer = self.solver.ask("method", kind(base), name, call)
             if answer is not None:
                 return self.give(answer)
         return None

@@ -24,7 +24,7 @@ class Invocation(Protocol):
 
     @property
     def receiver(self) -> Fact | None:
-        """The project's instance, when it inherits the called method from the library."""
+        """The project's instance or class, when it inherits the called method from the library."""
 
     def arg(self, position: int | None, *names: str) -> Value:
         """The argument at this position or under one of these names; empty if absent."""
@@ -64,7 +64,7 @@ class Model:
         return None
 
     def method(self, receiver: Fact, name: str, call: Invocation) -> Facts:
-        """Calling the receiver itself is `__call__`."""
+        """Calling the receiver itself is `__call__`. For a class method it is `Imported`."""
         return None
 
     def attribute(self, receiver: Fact, name: str) -> Facts:
