@@ -12,6 +12,7 @@ from mlmigrate.rewrite import edits, templates
 from mlmigrate.rewrite.comma_lists import item_spans, items_of
 from mlmigrate.rewrite.edits import NOTHING, Code, Edit, Hole
 from mlmigrate.rewrite.precedence import ATOM, TEST, precedence
+from mlmigrate.rewrite.spelling import bound_name
 from mlmigrate.rewrite.templates import Unwritable
 from mlmigrate.rewrite.tidying import helper_position
 from mlmigrate.source.syntax import place_of
@@ -84,6 +85,17 @@ def helper(node: Node, name: str, template: str) -> Code:
     name = speller.unused_name(name)
     definition = templates.expand(template.replace("{name}", name), {}, top, syntax, speller)
     return Code((name,), ATOM, helpers=(edits.Helper(name, definition),))
+
+
+@_or_refuse
+def define(alias: Node, template: str) -> Edit:
+    syntax, name = alias._file.syntax, str(bound_name(alias.ast))
+    below = syntax.module.body[helper_position(syntax) :]
+    if not below or len(alias._file.speller.bindings(name, alias.ast)) > 1:
+        raise Unwritable(f"there is no place for a definition of `{name}` below the imports")
+    text = template.replace("{name}", name)
+    definition = templates.expand(text, {}, below[0], syntax, alias._file.speller)
+    return with_fields(delete(alias), code=Code((), helpers=(edits.Helper(name, definition),)))
 
 
 def _replace(node: Node, span: Span, new: Code) -> Edit:

@@ -269,6 +269,10 @@ class Node:
         """The name of a definition that is added to the file once. `{name}` is that name."""
         return editing.helper(self, name, template)
 
+    def define(self, template: str) -> Edit:
+        """For an imported name: a helper of that name takes the place of the import."""
+        return editing.define(self, template)
+
     def replace(self, template: str, **holes: Filling) -> Edit:
         return editing.replace(self, template, holes)
 
