@@ -1,12 +1,16 @@
 """Resolve an import to a project file, from where the importing file stands."""
 
 import os
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from mlmigrate.analysis.summary import Import
+
+_VERSION = re.compile(rb"^(__version__\s*=|from\s+\S+\s+import\s+__version__)", re.M)
+_OWN_IMPORT = re.compile(rb"^from\s+\.", re.M)
 
 
 class Modules:
@@ -17,6 +21,7 @@ class Modules:
         self._files: dict[Path, Path] = {}
         self._folders: set[Path] = set()
         self._roots: dict[object, Path | None] = {}
+        self._texts: dict[Path, bytes] = {}
         for file in files:
             if file.stem == "__init__":
                 self._files[file.parent] = file
@@ -49,10 +54,12 @@ class Modules:
         added = [Path(os.path.normpath(importer.parent / path)) for path in search_paths]
         folders = [importer.parent, *added, *importer.parents[1:]]
         if parts[0] in self._libraries:
-            # Only a script's own sibling hides an installed library.
+            # Only a script's own sibling, or a copy of it, hides an installed library.
             sibling = importer.parent / parts[0]
             is_hidden = importer.parent not in self._files and sibling in self._files
-            return importer.parent if is_hidden and self.file(sibling) != importer else None
+            if is_hidden and self.file(sibling) != importer:
+                return importer.parent
+            return self._root_of_copy(parts[0], importer, folders)
         folders += _nearest(self._top_level.get(parts[0], []), importer)
         for length in (2, 1):  # `from pkg.utils import x` in pkg/pkg.py must find the package
             for folder in folders:
@@ -61,6 +68,30 @@ class Modules:
                     return folder
         # A folder without __init__.py is a package only if nothing else has the name.
         return next((f for f in folders[:1] if len(parts) == 1 and self.exists(f / parts[0])), None)
+
+    def _root_of_copy(self, library: str, importer: Path, folders: list[Path]) -> Path | None:
+        """A package may merely be named after a library. A copy has a version or an interface."""
+        if library in sys.stdlib_module_names:
+            return None
+        for folder in [*folders, *_nearest(self._top_level.get(library, []), importer)]:
+            package = folder / library
+            if (init := self.file(package)) is None or init.parent != package:
+                continue
+            is_inside, is_top = importer.is_relative_to(package), folder not in self._files
+            if (is_inside or is_top) and _VERSION.search(self._text(init)):
+                return folder
+            is_on_path = is_top and folder in folders and not is_inside
+            if is_on_path and _OWN_IMPORT.search(self._text(init)):
+                return folder
+        return None
+
+    def _text(self, file: Path) -> bytes:
+        if file not in self._texts:
+            try:
+                self._texts[file] = file.read_bytes()
+            except OSError:
+                self._texts[file] = b""
+        return self._texts[file]
 
     def files_of(self, source: Import, importer: Path, search_paths: Iterable[str]) -> list[Path]:
         """Each project file that the import runs: its packages, then the module."""
