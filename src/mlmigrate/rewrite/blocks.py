@@ -152,7 +152,11 @@ class _Block:
         lines += [at_indent(e.code, line_break, unit) for e in inserts if e.is_after]
         if not lines:
             return [self._close_up(position)]
-        return [row.gap, *lines[0], *(part for line in lines[1:] for part in (line_break, *line))]
+        parts = [row.gap, *lines[0]]
+        for line in lines[1:]:
+            starts_blank = isinstance(line[0], str) and LINE_END.match(line[0])
+            parts += [line_break.rstrip(" \t") if starts_blank else line_break, *line]
+        return parts
 
     def _next_shares_line(self, position: int) -> bool:
         return position + 1 < len(self.rows) and self.rows[position + 1].shares_line

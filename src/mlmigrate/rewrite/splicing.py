@@ -121,6 +121,9 @@ class Splicer:
                 text, precedence = self._fill(hole)
                 is_bare = not splice.may_break_lines and _has_bare_line_end(text)  # gets a bracket
                 text = self._realign(text, hole.span.start, splice.span.start + is_bare)
+            case [Hole() as hole] if not splice.is_block:  # a statement leaves its block
+                text = self._realign(self._fill(hole)[0], hole.span.start, splice.span.start)
+                precedence = ATOM
             case _:
                 text = self._join(splice.parts)
                 precedence = ATOM if splice.precedence is None else splice.precedence
