@@ -57,7 +57,7 @@ def expand(
         elif (
             isinstance(node, ast.Constant)
             and isinstance(node.value, str)
-            and _PLAIN_TEXT.fullmatch(node.value)
+            and _PLAIN_TEXT.fullmatch(parsed.source(node)[1:-1])
         ):
             quote = _quote(at, syntax)
             pieces.append((parsed.span(node), Code((quote + parsed.source(node)[1:-1] + quote,))))
