@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from mlmigrate.analysis.evaluate import Evaluator
 
 _COMMON_METHODS = {name for kind in (list, dict, set, str) for name in dir(kind)}
-_COMMON_METHODS |= {"close", "flush", "load", "next", "read", "save", "write"}
+_COMMON_METHODS |= {"__call__", "close", "flush", "load", "next", "read", "save", "write"}
 _DEEPEST_WRAPPING = 6
 
 
