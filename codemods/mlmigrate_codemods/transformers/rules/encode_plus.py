@@ -1,0 +1,54 @@
+from mlmigrate.api import Attribute, Match, fix, report, rule
+from mlmigrate_codemods.torch.common.evidence import call_of
+from mlmigrate_codemods.transformers.common.evidence import bases_around, is_read, predates
+from mlmigrate_codemods.transformers.common.options import is_starred, name_positionals, options
+from mlmigrate_codemods.transformers.common.tokenizers import (
+    EARLY_PARAMETERS,
+    holds_tokens,
+    inherited_member,
+)
+
+_LATER = ["text", "text_pair", "add_special_tokens", "padding", "truncation", "max_length"]
+
+
+@rule(
+    "transformers/encode-plus",
+    on=[".encode_plus", ".batch_encode_plus"],
+    changed="5.0",
+    errors=["AttributeError: BertTokenizer has no attribute encode_plus"],
+)
+def encode_plus(node: Attribute) -> Match | None:
+    """Call the tokenizer itself for `encode_plus` and `batch_encode_plus`.
+
+    `encode_plus` took a list for one text's tokens, where the call takes it for a batch. That is
+    reported.
+
+         from transformers import BertTokenizer
+         tokenizer = BertTokenizer.from_pretrained('bert-base-cased')
+        -inputs = tokenizer.encode_plus('a question', 'its context')
+        +inputs = tokenizer('a question', 'its context')
+    """
+    call = call_of(node)
+    if not is_read(node) or (call and call.callees):
+        return None
+    message = f"`{node.name}` is gone."
+    if node.receiver.text.startswith("super(") and any(c.is_tokenizer for c in bases_around(node)):
+        return report(node, f"{message} Override `__call__` instead.")
+    belief = inherited_member(node, is_telling=True)
+    if not belief:
+        return None
+    edits = [node.replace("{tokenizer}", tokenizer=node.receiver)]
+    if call:
+        is_batch = node.name == "batch_encode_plus"
+        if not is_batch and holds_tokens(call):
+            advice = "Use `convert_tokens_to_ids`, and add the special tokens and padding here."
+            return report(node, f"{message} A tokenizer takes a list for a batch. {advice}")
+        names = EARLY_PARAMETERS if predates(node, belief.classes, "3.0") else _LATER
+        names = [name for name in names if not (is_batch and name == "text_pair")]
+        if is_starred(call) or len(call.args) > len(names):
+            return report(node, f"{message} Call the tokenizer, with keywords for its options.")
+        edits += name_positionals(call, names, names.index("add_special_tokens"))
+        edits += [found.rename("text") for found in options(call, "batch_text_or_text_pairs")]
+    return fix(
+        node, f"{message} Calling the tokenizer does the same.", *edits, safe=belief.is_certain
+    )

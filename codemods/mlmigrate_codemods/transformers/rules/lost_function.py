@@ -1,0 +1,54 @@
+from mlmigrate.api import Match, Node, rule
+from mlmigrate_codemods.torch.common.evidence import call_of
+from mlmigrate_codemods.transformers.common.definitions import define_here
+from mlmigrate_codemods.transformers.common.evidence import versions
+from mlmigrate_codemods.transformers.common.tables import lost_part
+from mlmigrate_codemods.transformers.releases import in_any_package
+
+_CACHED_PATH = '''\
+def {name}(url_or_filename, cache_dir=None):
+    """A local path as it is, or the file at a URL, which is downloaded once."""
+    source = str(url_or_filename)
+    if not source.startswith(('http://', 'https://')):
+        os.stat(source)  # raises if there is no such file
+        return source
+    folder = cache_dir or torch.hub.get_dir()
+    path = os.path.join(folder, hashlib.sha256(source.encode()).hexdigest())
+    if not os.path.exists(path):
+        os.makedirs(folder, exist_ok=True)
+        torch.hub.download_url_to_file(source, path)
+    return path'''
+
+_FILTERING = '''\
+def {name}(logits, top_k=0, top_p=1.0, filter_value=-float('inf'), min_tokens_to_keep=1):
+    """Keep each row's `top_k` best logits, and of those the best that add up to `top_p`."""
+    options = dict(filter_value=filter_value, min_tokens_to_keep=min_tokens_to_keep)
+    if top_k > 0:
+        logits = transformers.TopKLogitsWarper(top_k, **options)(None, logits)
+    if top_p < 1.0:
+        logits = transformers.TopPLogitsWarper(top_p, **options)(None, logits)
+    return logits'''
+
+_DEFINITIONS = {"cached_path": _CACHED_PATH, "top_k_top_p_filtering": _FILTERING}
+_MODULES = ("", "file_utils.", "modeling_utils.", "generation_utils.", "generation.utils.")
+
+
+@rule(
+    "transformers/lost-function",
+    on=in_any_package(*(module + name for module in _MODULES for name in _DEFINITIONS)),
+    changed="4.17",
+    errors=["ImportError: cannot import name 'cached_path' from 'transformers'"],
+)
+def lost_function(node: Node) -> Match | None:
+    """Write `cached_path` or `top_k_top_p_filtering` into the file that imported it.
+
+    The new `cached_path` takes a path or an HTTP URL and a `cache_dir`, and does not check for a
+    newer file. A call that needs more is reported.
+    """
+    name = str(node.qualname).rpartition(".")[2]
+    if not lost_part(node.import_path or "", versions(node).target):
+        return None
+    for call in filter(None, map(call_of, node.uses())) if name == "cached_path" else ():
+        if len(call.args) > 2 or call.unpacks or set(call.keywords) - {"cache_dir"}:
+            return None  # `transformers/removed` reports it
+    return define_here(node, f"`{name}` is gone.", _DEFINITIONS[name])

@@ -1,0 +1,36 @@
+import ast
+
+from mlmigrate.api import Call, Match, report, rule
+from mlmigrate_codemods.transformers.common.evidence import called_models
+from mlmigrate_codemods.transformers.common.inputs import concrete_models, new_names
+from mlmigrate_codemods.transformers.common.options import options, rename_options
+
+
+@rule(
+    "transformers/model-keyword",
+    on=ast.Call,
+    changed="4.0",
+    errors=["TypeError: forward() got an unexpected keyword argument 'masked_lm_labels'"],
+)
+def model_keyword(call: Call) -> Match | None:
+    """Use the new names of a model's inputs, which 5 ignores under their old ones.
+
+    `masked_lm_labels` and `lm_labels` are `labels`, and `past` is `past_key_values` or `cache`.
+    The keys of an unpacked dict are renamed too.
+
+         from transformers import BertForMaskedLM
+         bert = BertForMaskedLM.from_pretrained('bert-base-cased')
+         def loss(ids):
+        -    return bert(ids, masked_lm_labels=ids)[0]
+        +    return bert(ids, labels=ids)[0]
+    """
+    classes = concrete_models(call) if call.ast.keywords else []
+    if not classes:
+        return None
+    first, *others = (new_names(call, cls) for cls in classes)
+    names = {old: new for old, new in first.items() if all(old in other for other in others)}
+    if any(cls.name.endswith("LMHeadModel") and cls.family == "Bert" for cls in classes):
+        del names["masked_lm_labels"]
+    if options(call, "lm_labels") and options(call, "masked_lm_labels"):
+        return report(call, "A model takes one kind of `labels` now. Compute the other loss here.")
+    return rename_options(call, names, called_models)

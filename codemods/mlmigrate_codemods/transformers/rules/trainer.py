@@ -1,0 +1,118 @@
+import ast
+
+from mlmigrate.api import Attribute, Call, Function, Match, Node, fix, report, rule
+from mlmigrate_codemods.transformers.common.evidence import (
+    Classes,
+    bases_around,
+    built_classes,
+    classes_of,
+    is_read,
+    versions,
+)
+from mlmigrate_codemods.transformers.common.options import rename_options
+
+_MEMBERS = {
+    "tokenizer": ("4.46", "processing_class"),
+    "is_world_master": ("3.1", "is_world_process_zero"),
+    "is_local_master": ("3.1", "is_local_process_zero"),
+}
+_LOST_HOOKS = {
+    "_training_step": ("4.0", "training_step"),
+    "_log": ("4.0", "log"),
+    "get_optimizers": ("3.1", "create_optimizer_and_scheduler"),
+    "_prediction_loop": ("4.0", "evaluation_loop"),
+    "prediction_loop": ("5.0", "evaluation_loop"),
+}
+_NEW_PARAMETERS = {
+    "compute_loss": ("4.46", "num_items_in_batch"),
+    "training_step": ("4.46", "num_items_in_batch"),
+    "log": ("4.47", "start_time"),
+}
+
+
+@rule(
+    "transformers/trainer",
+    on=[ast.Call, ast.FunctionDef, *(f".{name}" for name in _MEMBERS)],
+    changed="3.1",
+    errors=[
+        "TypeError: Trainer.__init__() got an unexpected keyword argument 'tokenizer'",
+        "TypeError: compute_loss() got an unexpected keyword argument 'num_items_in_batch'",
+    ],
+)
+def trainer(node: Call | Function | Attribute) -> Match | None:
+    """Update a `Trainer`'s keywords and members, and the methods that a subclass overrides.
+
+    `tokenizer` is `processing_class`; a collator keeps the old keyword. `compute_loss` and
+    `training_step` are also given `num_items_in_batch`, and `log` a `start_time`.
+
+         from transformers import Trainer
+         def is_main(model):
+        -    return Trainer(model).is_world_master()
+        +    return Trainer(model).is_world_process_zero()
+    """
+    if isinstance(node, Function):
+        return _override(node)
+    if isinstance(node, Call):
+        return _keywords(node) if node.ast.keywords else None
+    since, new = _MEMBERS[node.name]
+    if not (_is_trainer(classes_of(node.receiver)) and versions(node).reaches(since)):
+        return None
+    if not is_read(node) or any(source != node for source in node.sources()):  # the project's own
+        return None
+    return fix(node, f"`{node.name}` is now `{new}`.", node.rename(new), safe=True)
+
+
+def _is_trainer(classes: Classes) -> bool:
+    return any(cls.name.endswith("Trainer") for cls in classes)
+
+
+def _keywords(call: Call) -> Match | None:
+    target = versions(call)
+    if call.method == "train" and _is_trainer(classes_of(call.receiver)) and not call.callees:
+        names = {"model_path": "resume_from_checkpoint"} if target.reaches("4.3") else {}
+        return rename_options(call, names)
+    if not _builds_trainer(call):
+        return None
+    if "prediction_loss_only" in call.keywords and target.reaches("4.0"):
+        return _move_to_arguments(call, call.keywords["prediction_loss_only"])
+    return _processing_class(call)
+
+
+def _builds_trainer(call: Call) -> bool:
+    """Not a subclass that has a `tokenizer` parameter of its own."""
+    own = (p for callee in call.callees for p in callee.child("args").walk())
+    is_own = any(getattr(parameter.ast, "arg", None) == "tokenizer" for parameter in own)
+    return _is_trainer(built_classes(call)) and not is_own
+
+
+def _processing_class(call: Call) -> Match | None:
+    names = {"tokenizer": "processing_class"} if versions(call).reaches("4.46") else {}
+    return rename_options(call, names, _builds_trainer)
+
+
+def _move_to_arguments(call: Call, flag: Node) -> Match:
+    message = "`prediction_loss_only` is one of the `TrainingArguments` now."
+    arguments = call.arg(1, "args")
+    if arguments is None or not arguments.is_pure:
+        return report(call, f"{message} Pass it there.")
+    moved = call.insert_before("{args}.prediction_loss_only = {flag}", args=arguments, flag=flag)
+    renamed = _processing_class(call)
+    return fix(call, message, moved, flag.delete(), *(renamed.edits if renamed else ()), safe=True)
+
+
+def _override(method: Function) -> Match | None:
+    if method.name in _LOST_HOOKS and _is_trainer(bases_around(method)) and not method.callers:
+        since, new = _LOST_HOOKS[method.name]
+        message = f"`Trainer` does not call `{method.name}` any more. Override `{new}`."
+        return report(method, message) if versions(method).reaches(since) else None
+    since, new = _NEW_PARAMETERS.get(method.name, ("", ""))
+    is_method = isinstance(method.parent.ast, ast.ClassDef)
+    if not (new and is_method and versions(method).reaches(since)):
+        return None
+    signature = method.ast.args
+    names = [parameter.arg for parameter in (*signature.args, *signature.kwonlyargs)]
+    takes_any = signature.kwarg if method.name == "compute_loss" else signature.vararg
+    if new in names or takes_any or not _is_trainer(bases_around(method)):
+        return None
+    edit = method.add_parameters([f"{new}=None"])
+    return fix(method, f"`{method.name}` is also given `{new}` now.", edit, safe=True)

@@ -1,0 +1,1 @@
+"""What the library's calls return, for the analysis."""
