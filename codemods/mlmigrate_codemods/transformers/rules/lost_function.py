@@ -10,7 +10,8 @@ def {name}(url_or_filename, cache_dir=None):
     """A local path as it is, or the file at a URL, which is downloaded once."""
     source = str(url_or_filename)
     if not source.startswith(('http://', 'https://')):
-        os.stat(source)  # raises if there is no such file
+        if not os.path.exists(source):
+            raise FileNotFoundError(source)
         return source
     folder = cache_dir or torch.hub.get_dir()
     path = os.path.join(folder, hashlib.sha256(source.encode()).hexdigest())

@@ -12,18 +12,18 @@ from mlmigrate_codemods.transformers.common.subclasses import (
     sets_values,
 )
 
-_OWN_LAYERS = """
+_OWN_LAYERS = '''
 def _init_weights(self, module):
-    # SUBJECT keep their own initialisation.
+    """SUBJECT keep their own initialisation."""STANDARD
     if hasattr(module, 'reset_parameters')CONDITION:
         module.reset_parameters()PRIVATE
     else:
-        super()._init_weights(module)"""
+        super()._init_weights(module)'''
 _PRIVATE = """
     elif hasattr(module, '_reset_parameters'):
         module._reset_parameters()"""
 _NOT_STANDARD = " and not isinstance(module, standard)"
-_STANDARD = "    standard = (torch.nn.Linear, torch.nn.Embedding, torch.nn.LayerNorm)\n"
+_STANDARD = "\n    standard = (torch.nn.Linear, torch.nn.Embedding, torch.nn.LayerNorm)"
 
 
 @rule(
@@ -145,4 +145,4 @@ def _own_layers(constructor: Function, is_initialised: bool) -> str:
     subject = "Other kinds of layer" if is_initialised else "The layers that this class adds"
     template = _OWN_LAYERS.replace("PRIVATE", _PRIVATE * has_private)
     template = template.replace("CONDITION", _NOT_STANDARD * is_initialised)
-    return template.replace("    # SUBJECT", f"{_STANDARD * is_initialised}    # {subject}")
+    return template.replace("STANDARD", _STANDARD * is_initialised).replace("SUBJECT", subject)

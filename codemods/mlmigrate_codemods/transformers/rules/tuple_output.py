@@ -73,11 +73,13 @@ def _unknown_model(call: Call) -> Match | None:
     """A slice does no harm to whatever else it may be."""
     targets = unpacked_into(call)
     packages = packages_near(call) if targets and seems_to_be_model(call) else []
-    if not packages or FIRST_PACKAGE in packages or call.passes(None, "return_dict"):
+    if not packages or call.passes(None, "return_dict"):
         return None
     if not versions(call).starts_before("4.0"):
         return None
     message = "If this is one of the library's models, it returns a mapping now."
+    if versions(call).starts_before("1.0"):  # a slice would hide that its parts changed too
+        return report(call, f"{message} Take the parts that this needs by name.")
     has_rest = any(isinstance(target.ast, ast.Starred) for target in targets)
     edit = call.replace(f"{{x}}[:{'' if has_rest else len(targets)}]", x=call)
     return fix(call, message, edit, safe=False, evidence="where it comes from cannot be seen")
