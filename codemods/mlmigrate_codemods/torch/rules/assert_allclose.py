@@ -3,7 +3,7 @@ from mlmigrate_codemods.torch.common.evidence import is_always_tensor
 
 _DEFINITION = """\
 def {name}(actual, expected, rtol=None, atol=None, equal_nan=True, msg=None):
-    # assert_close is stricter about types, and has other default tolerances.
+    '''assert_close is stricter about types, and has other default tolerances.'''
     actual = torch.as_tensor(actual)
     if not torch.is_tensor(expected):
         expected = torch.tensor(expected, dtype=actual.dtype)

@@ -12,7 +12,7 @@ from mlmigrate_codemods.torch.dataparallel.wrapping import (
 from mlmigrate_codemods.torch.values.layers import is_wrapper
 
 _STRIP = r"""def {name}(state):
-    # DataParallel puts this before every key.
+    '''DataParallel puts this prefix before every key.'''
     return {re.sub(r'^(module\.)+', '', key): value for key, value in state.items()}"""
 
 
