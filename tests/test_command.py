@@ -66,7 +66,9 @@ def test_json(project, migrate):
     report = json.loads(out)
     assert status == 2
     assert report["schema"] == 1
-    assert report["versions"] == {"torch": {"from": "0.3", "to": "2.13", "evidence": ["given"]}}
+    assert report["versions"] == {
+        "torch": {"from": "0.3", "to": "2.13", "earliest": "0.3", "evidence": ["given"]}
+    }
     assert report["findings"] == [
         {
             "path": "é.py",
@@ -107,7 +109,6 @@ def test_a_clean_result_does_not_hide_skipped_files(project, migrate):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["."], "say which version"),
         (["--torch", "0.3", "absent"], "absent: no such file"),
         (["--torch", "2.x..0.3", "."], "runs backwards"),
         (["--torch", "0.3", "--select", "torch/volatil", "."], "did you mean torch/volatile?"),

@@ -20,6 +20,7 @@ from mlmigrate.matching.project import Project
 from mlmigrate.matching.removals import Removals
 from mlmigrate.matching.rules import Match, Pack, Rule, fix, report, rule, rules_in
 from mlmigrate.rewrite.edits import Code, Edit
+from mlmigrate.versions.history import History, Release
 from mlmigrate.versions.ranges import Range
 
 __all__ = [
@@ -32,6 +33,7 @@ __all__ = [
     "Fact",
     "Facts",
     "Function",
+    "History",
     "Imported",
     "Instance",
     "Invocation",
@@ -46,6 +48,7 @@ __all__ = [
     "Primitive",
     "Project",
     "Range",
+    "Release",
     "Removals",
     "Rule",
     "Slice",

@@ -1,6 +1,7 @@
 """Python and its standard library."""
 
 from mlmigrate.api import Pack, rules_in
+from mlmigrate_codemods.python.history import HISTORY
 from mlmigrate_codemods.python.releases import INTRODUCED, RELEASES, version_names
 from mlmigrate_codemods.python.removed import REMOVED
 
@@ -12,4 +13,6 @@ pack = Pack(
     modules=["collections", "collections.abc"],
     removed=REMOVED,
     version_names=version_names,
+    history=HISTORY,
+    is_language=True,
 )

@@ -1,6 +1,7 @@
 """PyTorch."""
 
 from mlmigrate.api import Pack, rules_in
+from mlmigrate_codemods.torch.history import HISTORY
 from mlmigrate_codemods.torch.releases import INTRODUCED, RELEASES
 from mlmigrate_codemods.torch.removed import REMOVED
 from mlmigrate_codemods.torch.values.model import TorchModel
@@ -13,5 +14,6 @@ pack = Pack(
     introduced=INTRODUCED,
     modules=["functorch"],
     removed=REMOVED,
+    history=HISTORY,
     options={"any-device": "Make hard-coded CUDA fall back to the CPU."},
 )

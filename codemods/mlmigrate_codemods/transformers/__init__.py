@@ -2,6 +2,7 @@
 
 from mlmigrate.api import Pack, rules_in
 from mlmigrate_codemods.transformers.common.tables import REMOVED
+from mlmigrate_codemods.transformers.history import HISTORY
 from mlmigrate_codemods.transformers.releases import INTRODUCED, PACKAGES, RELEASES
 from mlmigrate_codemods.transformers.values.model import TransformersModel
 
@@ -10,6 +11,7 @@ pack = Pack(
     releases=RELEASES,
     rules=rules_in(f"{__name__}.rules"),
     model=lambda versions: TransformersModel(),
+    history=HISTORY,
     introduced=INTRODUCED,
     modules=(*PACKAGES, "tokenizers"),
     removed=REMOVED,

@@ -10,6 +10,7 @@ import click
 from mlmigrate.cli import arrow, completion
 from mlmigrate.cli.migrate import INTERRUPTED, migrate_command
 from mlmigrate.cli.options import parameters
+from mlmigrate.cli.pins import pins_command
 from mlmigrate.cli.rules import rules_command
 from mlmigrate.errors import UsageError
 from mlmigrate.extensions.loading import add_packs
@@ -17,7 +18,11 @@ from mlmigrate.planning.packs import installed_packs
 from mlmigrate.report.escaping import printable
 
 _PIPE_CLOSED = 141  # as a shell reports SIGPIPE
-_COMMANDS = {"rules": rules_command, "completion": completion.completion_command}
+_COMMANDS = {
+    "rules": rules_command,
+    "pins": pins_command,
+    "completion": completion.completion_command,
+}
 
 
 def main() -> None:

@@ -18,17 +18,20 @@ from mlmigrate.planning.planner import plan_for
 from mlmigrate.planning.plans import Plan, WriteResult
 from mlmigrate.planning.requests import Request, as_current, parse_ranges
 from mlmigrate.source.discovery import Selection, select_files, select_text, without
+from mlmigrate.versions.environment import installed_targets
 
 INTERRUPTED = 130  # as a shell reports SIGINT
 
 _EPILOG = """\b
-A RANGE is FROM or FROM..TO. A PATH of - is standard input.
+A RANGE is FROM or FROM..TO; with none, versions are detected.
+A PATH of - is standard input.
 
 \b
 Examples:
-  migrate --torch 0.3..2.x .            show the diff
-  migrate --torch 0.3..2.x -i .         review it change by change
-  migrate --torch 0.3..2.x --write .    apply it
+  migrate .                             show the diff
+  migrate -i .                          review it change by change
+  migrate --torch 0.3..2.x --write .    apply torch's part of it
+  migrate pins .                        print the old environment
   migrate rules [RULE]                  list the rules, or explain one
   migrate completion SHELL              print the shell completion script
 
@@ -104,16 +107,21 @@ def _request(options: Options, config: Config, own_packs: Sequence[Pack]) -> Req
     passes = _passes(options)
     is_chosen = options.ranges or passes or own_packs
     ranges = {pack.name: pack.releases[0] for pack in own_packs}
-    versions = parse_ranges(ranges | (options.ranges if is_chosen else config.ranges))
+    packs = installed_packs()
+    targets = installed_targets(options.to_env, packs) if options.to_env else {}
+    versions = parse_ranges(ranges | (options.ranges if is_chosen else config.ranges), targets)
     if options.current:
-        versions = as_current(versions)
-    available = {name for pack in versions for name in installed_packs()[pack].options}
+        versions = as_current(versions, targets)
+    detects = options.all or not (versions or passes)
+    available = {name for pack in (packs if detects else versions) for name in packs[pack].options}
     return Request(
         versions,
         _listed(options.select) or config.select,
         [*_listed(options.ignore), *config.ignore],
         {*options.pack_options, *available.intersection(config.options)},
         passes,
+        detects,
+        targets,
     )
 
 

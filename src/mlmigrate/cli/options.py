@@ -21,6 +21,8 @@ class Options:
     check: bool
     safe_only: bool
     current: bool
+    all: bool
+    to_env: str | None
     select: tuple[str, ...]
     ignore: tuple[str, ...]
     exclude: tuple[str, ...]
@@ -66,6 +68,10 @@ def parameters() -> list[click.Parameter]:
     switches = {name: text for pack in packs for name, text in pack.options.items()}
     return [
         *ranges,
+        _flag("--all", help="With ranges: also run the other packs, from detected versions."),
+        click.Option(
+            ["--to-env"], metavar="PYTHON", help="Migrate to what this Python has installed."
+        ),
         _flag("--write", help="Edit the files instead of printing the diff."),
         _flag(
             "-i", "--interactive", help="Review the changes one by one, and write those you take."

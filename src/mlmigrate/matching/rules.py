@@ -16,6 +16,7 @@ from packaging.version import Version
 from mlmigrate.analysis.model import Model
 from mlmigrate.matching.nodes import Node
 from mlmigrate.rewrite.edits import Edit
+from mlmigrate.versions.history import History
 from mlmigrate.versions.ranges import Range
 
 if TYPE_CHECKING:
@@ -113,7 +114,10 @@ def _manual_page(doc: str) -> str:
     return f"{summary}\n\n{textwrap.indent(body, '    ')}" if is_example else doc
 
 
-@dataclass(frozen=True)
+_NO_HISTORY = History({})
+
+
+@dataclass(frozen=True, eq=False)
 class Pack:
     name: str
     """Its range flag, and the library's import name."""
@@ -134,6 +138,14 @@ class Pack:
     """What it has lost, for `hasattr` checks and for imports that have a fallback."""
     version_names: Callable[[Version], Mapping[str, object]] | None = None
     """The names that tell its version, with their values in a release, if not `__version__`."""
+    history: History = _NO_HISTORY
+    """What dates code, and what the library is called in requirements."""
+    is_language: bool = False
+    """It concerns every file, whatever that imports."""
+
+    def __post_init__(self) -> None:
+        if self.history is _NO_HISTORY:
+            object.__setattr__(self, "history", History({self.name: None}))
 
     @property
     def import_names(self) -> set[str]:

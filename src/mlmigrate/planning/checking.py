@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 from mlmigrate.errors import SourceError
 from mlmigrate.planning.findings import Change
-from mlmigrate.rewrite.edits import Edit
+from mlmigrate.rewrite.edits import Edit, PageEdit
 from mlmigrate.rewrite.imports import Removable
 from mlmigrate.rewrite.rendering import render
 from mlmigrate.source.comparing import carry_over
@@ -41,15 +42,18 @@ class Target:
 
     def migrated(self, edits: Iterable[Edit]) -> bytes:
         """The file's new bytes, which are certain to compile if the old text did."""
-        document = self.document
+        document, edits = self.document, [*edits, *self.comments]
+        in_code = [edit for edit in edits if not isinstance(edit, PageEdit)]
+        on_pages = [(edit.cell, edit.function) for edit in edits if isinstance(edit, PageEdit)]
+        on_pages += [(r.cell, partial(carry_over, r.base, r.edited)) for r in self.revisions]
         try:
             with deep_recursion():
-                all_edits = [*edits, *self.comments]
-                text, clashes = render(Syntax(document.text), all_edits, self.removable)
+                text, clashes = document.text, list[Edit]()
+                if in_code:
+                    text, clashes = render(Syntax(text), in_code, self.removable)
                 data = document.encode(text)
-                for cell, base, edited in self.revisions:
-                    page = carry_over(base, edited, document.pages(data)[cell])
-                    data = document.with_page(data, cell, page)
+                for cell, function in on_pages:
+                    data = document.with_page(data, cell, function(document.pages(data)[cell]))
             if clashes:
                 raise Clash(clashes)
             return data
@@ -82,7 +86,8 @@ def settle(
                 for number in _culprits(here, targets[path], error):
                     for touched in here[number].paths:
                         results.pop(touched, None)
-                    settled[number] = here[number].left_to_user(str(error))
+                    left = here[number].left_to_user(str(error))
+                    settled[number] = replace(left, is_deferred=isinstance(error, Clash))
                 break
     return list(settled.values()), results
 

@@ -40,6 +40,10 @@ class Change:
     edits: tuple[Edit, ...] = ()
     statement: int | None = None
     """The place of the statement that an ignore comment would go above."""
+    requires: frozenset[Finding] = frozenset()
+    """It is made only if all of these are."""
+    is_deferred: bool = False
+    """It is manual for now, but a later run may make it."""
 
     @property
     def is_syntax(self) -> bool:

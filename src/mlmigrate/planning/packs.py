@@ -8,7 +8,7 @@ from importlib.metadata import entry_points
 
 from mlmigrate.errors import UsageError
 from mlmigrate.matching.rules import Pack, Rule
-from mlmigrate.planning import syntax_stage
+from mlmigrate.planning import pin_rules, syntax_stage
 
 
 @cache
@@ -35,7 +35,11 @@ def find_rule(id: str) -> Rule | None:
 
 
 def all_rules() -> list[Rule]:
-    return [*syntax_stage.RULES, *(r for pack in installed_packs().values() for r in pack.rules)]
+    return [
+        *syntax_stage.RULES,
+        *pin_rules.RULES,
+        *(r for pack in installed_packs().values() for r in pack.rules),
+    ]
 
 
 def rules_matching(patterns: Iterable[str]) -> set[str]:

@@ -27,6 +27,9 @@ class WriteResult:
 @dataclass(frozen=True)
 class Plan:
     versions: Mapping[str, Range]
+    """Those of the largest subproject."""
+    subprojects: Mapping[str, Mapping[str, Range]]
+    """The versions of each folder or notebook, if they differ."""
     files: tuple[str, ...]
     """Those that were examined."""
     errors: tuple[FileError, ...]
@@ -37,6 +40,7 @@ class Plan:
     _targets: Mapping[str, Target] = field(repr=False)
     _results: Mapping[str, bytes] = field(repr=False)
     _is_piped: bool = field(repr=False)
+    _left_behind: tuple[str, ...] = field(repr=False)
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -52,8 +56,12 @@ class Plan:
         return tuple(sorted(self._results))
 
     def only(self, findings: Iterable[Finding]) -> "Plan":
-        """The plan that makes just these changes, and the syntax changes that they require."""
+        """The plan that makes just these changes, and the syntax changes that they require.
+
+        A pin moves only with all of its library's changes.
+        """
         wanted = set(findings)
+        wanted -= {change.finding for change in self._chosen if not change.requires <= wanted}
         paths = edits_by_path(change for change in self._chosen if change.finding in wanted)
         chosen = [
             change

@@ -15,12 +15,13 @@ from mlmigrate.errors import FileError, SourceError
 from mlmigrate.source.discovery import Selection, display_path
 from mlmigrate.source.document import Document, read
 from mlmigrate.source.parsing import deep_recursion
+from mlmigrate.versions.features import features
 
 Progress = Callable[[str, int, int], None]
 """Called with a stage's name, how many of its steps are done, and how many there are."""
 
 _FILES_WORTH_A_POOL = 200
-_Outcome = tuple[Document, Summary] | FileError
+_Outcome = tuple[Document, Summary, dict[str, int]] | FileError
 
 
 @dataclass
@@ -28,6 +29,7 @@ class Sources:
     modules: Modules
     documents: dict[Path, Document] = field(default_factory=dict)
     units: dict[Path, Unit] = field(default_factory=dict)
+    features: dict[Path, dict[str, int]] = field(default_factory=dict)
     errors: list[FileError] = field(default_factory=list)
 
 
@@ -51,6 +53,7 @@ def read_sources(
     for location, outcome in sorted(outcomes.items()):
         if not isinstance(outcome, FileError):
             sources.documents[location] = outcome[0]
+            sources.features[location] = outcome[2]
             sources.units[location] = Unit(location, outcome[1], Group())
     _join_groups(sources, outcomes)
     return sources
@@ -76,7 +79,7 @@ def _load(location: Path, data: bytes | None = None) -> _Outcome:
     try:
         with deep_recursion():
             document, tree = read(path, location, data)
-            return document, summarise(tree)
+            return document, summarise(tree), features(tree)
     except SourceError as error:
         return FileError(path, str(error))
     except (RecursionError, MemoryError):
@@ -95,7 +98,7 @@ def _imported_words(file: Path) -> set[str]:
 def _imports(outcome: _Outcome, sources: Sources) -> list[Path]:
     if isinstance(outcome, FileError):
         return []
-    document, summary = outcome
+    document, summary, _ = outcome
     return [
         file
         for source in summary.imports

@@ -1,11 +1,12 @@
 """The JSON report. Keys may be added to a schema, but never changed or removed."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
 from mlmigrate.errors import FileError
 from mlmigrate.planning.plans import Plan, WriteResult
+from mlmigrate.versions.ranges import Range
 
 SCHEMA = 1
 
@@ -15,13 +16,23 @@ def json_report(plan: Plan, result: WriteResult | None) -> str:
     errors: Sequence[FileError] = plan.errors + (result.errors if result else ())
     report = {
         "schema": SCHEMA,
-        "versions": {
-            name: {"from": str(found.source), "to": str(found.target), "evidence": found.evidence}
-            for name, found in plan.versions.items()
-        },
+        "versions": _versions(plan.versions),
+        "subprojects": {path: _versions(own) for path, own in plan.subprojects.items()},
         "findings": [asdict(f) | {"fixed": f in fixes} for f in plan.findings],
         "errors": [asdict(error) for error in errors],
         "skipped": [asdict(skipped) for skipped in plan.skipped],
         "warnings": plan.warnings,
     }
     return json.dumps(report, indent=2) + "\n"
+
+
+def _versions(versions: Mapping[str, Range]) -> dict[str, object]:
+    return {
+        name: {
+            "from": str(r.source),
+            "to": str(r.target),
+            "earliest": str(r.earliest),
+            "evidence": r.evidence,
+        }
+        for name, r in versions.items()
+    }

@@ -12,6 +12,8 @@ from mlmigrate.planning.plans import Plan, WriteResult
 from mlmigrate.report.escaping import printable
 from mlmigrate.report.wording import count, describe_outcome, describe_versions
 
+_MOST_SUBPROJECTS = 6
+
 
 def summary(
     plan: Plan, result: WriteResult | None, write_command: str, chooser: str
@@ -28,6 +30,7 @@ def summary(
     if manual or plan.warnings or plan.skipped or errors:
         yield Text()
 
+    yield from _detected(plan)
     ranges = describe_versions(plan)
     examined = count(len(plan.files), "file")
     if fixes:
@@ -44,6 +47,8 @@ def summary(
         )
     if held_back:
         yield _line(f"Left out by {chooser}: {count(held_back, 'change')}.")
+    if plan._left_behind:
+        yield _line(f"Also written for an older {', '.join(plan._left_behind)}: --all adds them.")
     if errors:
         failed = count(len({error.path for error in errors}), "file")
         yield _line((f"Not fully migrated: {failed} with errors, listed above.", "bold red"))
@@ -58,6 +63,19 @@ def summary(
         yield _line("Nothing was written. To apply: ", (write_command, "bold"))
     if example := next((f.rule for f in (*manual, *fixes) if find_rule(f.rule)), None):
         yield _line("To read about a rule: ", (f"migrate rules {example}", "bold"))
+
+
+def _detected(plan: Plan) -> Iterator[Text]:
+    """The versions that were not given, with their evidence."""
+    projects = list((plan.subprojects or {"": plan.versions}).items())
+    for path, versions in projects[:_MOST_SUBPROJECTS]:
+        for name, span in versions.items():
+            if span._earliest:
+                found = " to ".join(map(str, dict.fromkeys([span.earliest, span.source])))
+                place = f" in {path}" * bool(path)
+                yield _line(f"Detected {name} {found}{place}: ", ("; ".join(span.evidence), "dim"))
+    if len(projects) > _MOST_SUBPROJECTS:
+        yield _line(f"And {len(projects) - _MOST_SUBPROJECTS} more, which --format json lists.")
 
 
 def _finding(finding: Finding) -> Iterator[Text]:

@@ -11,8 +11,12 @@ def count(number: int, noun: str) -> str:
 def describe_versions(plan: Plan) -> str:
     if plan.versions and all(r.evidence == ("current",) for r in plan.versions.values()):
         return "Current versions"
-    ranges = [f"{name} {r.source} -> {r.target}" for name, r in plan.versions.items()]
-    return ", ".join(ranges) or "Your own passes"
+    if plan.subprojects:
+        return count(len(plan.subprojects), "subproject")
+    old = {name: span for name, span in plan.versions.items() if span.source < span.target}
+    ranges = [f"{name} {r.source} -> {r.target}" for name, r in old.items()]
+    ranges = ranges or [f"{name} {r.target}" for name, r in plan.versions.items()]
+    return ", ".join(ranges) or "Migration"
 
 
 def describe_outcome(plan: Plan, result: WriteResult | None) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
+from mlmigrate.errors import SourceError
 from mlmigrate.planning.checking import Revision, Target
 from mlmigrate.planning.findings import Change
 from mlmigrate.planning.plans import Plan
@@ -23,8 +24,10 @@ class Decisions:
 
     @classmethod
     def start(cls, plan: Plan) -> "Decisions":
-        # A file's old syntax comes first, since its other changes need it.
-        queue = sorted(plan._chosen, key=lambda change: (change.finding.path, not change.is_syntax))
+        # A file's old syntax comes first, since its other changes need it. Pins come last.
+        queue = sorted(
+            plan._chosen, key=lambda c: (bool(c.requires), c.finding.path, not c.is_syntax)
+        )
         return cls(plan, tuple(queue), plan._targets)
 
     @property
@@ -38,6 +41,8 @@ class Decisions:
 
     def preview(self, change: Change) -> list[Page]:
         """Raises SourceError if it cannot be made after what was accepted."""
+        if not change.requires <= {accepted.finding for accepted in self.accepted}:
+            raise SourceError("a pin moves only with all of its library's changes")
         return preview(change, self.accepted, self.targets)
 
     def answer(self, is_wanted: bool, covers: Callable[[Change], bool]) -> "Decisions":

@@ -93,6 +93,14 @@ class Transform(Edit):
 
 
 @dataclass(frozen=True)
+class PageEdit(Edit):
+    """A change to a file or a cell as a person reads it, for what is not Python."""
+
+    cell: int | None
+    function: Callable[[str], str]
+
+
+@dataclass(frozen=True)
 class Refusal(Edit):
     """The edit cannot be made here, so its finding becomes manual."""
 

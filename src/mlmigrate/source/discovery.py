@@ -9,6 +9,7 @@ from pathspec import GitIgnoreSpec
 
 from mlmigrate.errors import FileError, UsageError
 from mlmigrate.source import git
+from mlmigrate.versions.declared.files import kind_of
 
 _ROOT_MARKERS = (".git", "pyproject.toml", "setup.py", "setup.cfg")
 _SKIPPED_FOLDERS = {".git", ".hg", ".svn", ".eggs", ".tox", ".nox", ".ipynb_checkpoints"}
@@ -28,6 +29,12 @@ class Selection:
     skipped: list[FileError] = field(default_factory=list)
     """Code that the user may expect to be covered, but that is out of bounds."""
     warnings: list[str] = field(default_factory=list)
+    given: list[Path] = field(default_factory=list)
+    roots: list[Path] = field(default_factory=list)
+    """Of the projects that the given paths are in."""
+    declarations: list[Path] = field(default_factory=list)
+    """The files of those projects that may name requirements."""
+    excluded: set[Path] = field(default_factory=set)
     contents: dict[Path, bytes] = field(default_factory=dict)
     """For targets that are not read from the disk."""
 
@@ -54,15 +61,20 @@ def select_files(paths: Sequence[Path], exclude: Sequence[str]) -> Selection:
         path = given.resolve()
         folder = path if path.is_dir() else path.parent
         roots.add(_project_root(folder))
+        selection.given.append(path)
         found[path] = list(_walk(path, selection)) if path.is_dir() else [path]
         for file in found[path]:
             spellings = (display_path(file), file.relative_to(folder).as_posix())
             if hits := [p for p, spec in excluded.items() if any(map(spec.match_file, spellings))]:
                 unused = {pattern: None for pattern in unused if pattern not in hits}
-            else:
+                selection.excluded.add(file)
+            elif file == path or _is_python(file):
                 targets.add(file)
     projects = (found[root] if root in found else _walk(root, Selection()) for root in roots)
-    context = {file for project in projects for file in project if file.suffix == ".py"}
+    files = {file for project in projects for file in project}
+    context = {file for file in files if file.suffix == ".py"}
+    selection.roots = sorted(roots)
+    selection.declarations = sorted(filter(kind_of, files))
     selection.warnings = [f"--exclude {pattern} matches no file" for pattern in unused]
     selection.targets = sorted(targets)
     selection.context = sorted(context - targets)
@@ -72,21 +84,28 @@ def select_files(paths: Sequence[Path], exclude: Sequence[str]) -> Selection:
 def select_text(data: bytes, name: Path | None) -> Selection:
     """For source from a pipe. With a name, it is read as that file of its project would be."""
     location = (name or Path("stdin.py")).resolve()
-    project = _walk(_project_root(location.parent), Selection()) if name else ()
+    roots = [_project_root(location.parent)] if name else []
+    project = [file for root in roots for file in _walk(root, Selection())]
     context = sorted(file for file in project if file.suffix == ".py" and file != location)
-    return Selection([location], context, contents={location: data})
+    declarations = list(filter(kind_of, project))
+    return Selection(
+        [location], context, roots=roots, declarations=declarations, contents={location: data}
+    )
 
 
 def without(selection: Selection, root: Path, patterns: Sequence[str]) -> Selection:
     """Leave out the targets that patterns in a .gitignore at `root` would."""
     specs = [_exclusion(pattern) for pattern in patterns]
-    inside = (file for file in selection.targets if file.is_relative_to(root))
+    inside = (
+        file for file in (*selection.targets, *selection.declarations) if file.is_relative_to(root)
+    )
     gone = {f for f in inside if any(s.match_file(f.relative_to(root).as_posix()) for s in specs)}
     read_only = (file for file in gone if file.suffix == ".py")
     return replace(
         selection,
         targets=[file for file in selection.targets if file not in gone],
         context=sorted({*selection.context, *read_only}),
+        excluded=selection.excluded | gone,
     )
 
 
@@ -125,11 +144,12 @@ def _walk(top: Path, selection: Selection) -> Iterator[Path]:
             continue
         for entry in entries:
             is_folder = os.path.isdir(entry)
-            is_wanted = not _is_foreign(entry) if is_folder else _is_python(entry)
+            is_wanted = not _is_foreign(entry) if is_folder else _is_python(entry) or kind_of(entry)
             if not is_wanted or (entry not in tracked and _is_ignored(entry, is_folder, ignores)):
                 continue
             if os.path.islink(entry):  # one that stays inside is reached by its real name
-                if not Path(os.path.realpath(entry)).is_relative_to(top):
+                is_code = is_folder or _is_python(entry)
+                if is_code and not Path(os.path.realpath(entry)).is_relative_to(top):
                     cause = "a link that leads out of the tree"
                     selection.skipped.append(FileError(display_path(entry), cause))
             elif is_folder:

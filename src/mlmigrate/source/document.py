@@ -27,9 +27,13 @@ class Document:
     refusals: tuple[tuple[Position, str], ...] = ()
     """Where and why it does not compile, or a notebook's cell does not parse."""
     notebook: Notebook | None = None
+    is_code: bool = True
+    """False for a file of requirements."""
 
     def encode(self, text: str) -> bytes:
         """The file for an edited text. Raises SyntaxError if the edits stop it from compiling."""
+        if not self.is_code:
+            return text.encode(self.encoding)
         if self.notebook:
             return self.notebook.with_text(text).encode(self.encoding)
         error = compile_error(text)

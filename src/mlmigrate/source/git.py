@@ -12,6 +12,13 @@ def tracked_files(folder: Path) -> list[Path]:
     return [folder / os.fsdecode(name) for name in names]
 
 
+def last_commit_date(place: Path) -> str | None:
+    """As `2017-06-30`, if git knows this folder or file."""
+    folder, name = (place, ".") if place.is_dir() else (place.parent, place.name)
+    log = ("--literal-pathspecs", "-c", "log.showSignature=false", "log", "-1", "--format=%cs")
+    return _git(folder, *log, "--", name).decode(errors="replace").strip() or None
+
+
 def git_can_restore(locations: Iterable[Path]) -> bool:
     """Whether git's index holds every file as it is, so that `git restore` undoes a write."""
     by_repository = defaultdict(list)

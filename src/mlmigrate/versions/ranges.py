@@ -18,6 +18,12 @@ class Range:
     source: Version
     target: Version
     evidence: tuple[str, ...] = field(default=("given",), compare=False)
+    _earliest: Version | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def earliest(self) -> Version:
+        """Before `source` if that was detected, and the evidence leaves older releases open."""
+        return self._earliest or self.source
 
     def starts_before(self, version: str) -> bool:
         return self.source < Version(version)
@@ -26,14 +32,16 @@ class Range:
         return self.target >= Version(version)
 
 
-def parse_range(text: str, library: str, releases: Sequence[str]) -> Range:
-    """`releases` are the library's minor releases, oldest first."""
+def parse_range(
+    text: str, library: str, releases: Sequence[str], to: Version | None = None
+) -> Range:
+    """`releases` are the library's minor releases, oldest first. `to` is the default target."""
     ends = _ARROW.split(text.strip())
     if len(ends) > 2 or not all(ends):
         example = f"{releases[0]}..{releases[-1]}"
         raise UsageError(f"--{library} {text}: expected a range such as {example}")
     source = _candidates(ends[0], library, releases)[0]
-    target = _candidates(ends[1] if ends[1:] else releases[-1], library, releases)[-1]
+    target = _candidates(ends[1] if ends[1:] else str(to or releases[-1]), library, releases)[-1]
     if source > target:
         raise UsageError(f"--{library} {text}: the range runs backwards; migrate only upgrades")
     return Range(source, target)
@@ -41,12 +49,13 @@ def parse_range(text: str, library: str, releases: Sequence[str]) -> Range:
 
 def following(leader: str, versions: Range, fitting: Mapping[str, str]) -> Range:
     """The range of a library whose releases go with those of another."""
+    source, target = (fitted(end, fitting) for end in (versions.source, versions.target))
+    return Range(source, target, (f"follows {leader}",))
 
-    def fit(version: Version) -> Version:
-        earlier = [own for other, own in fitting.items() if Version(other) <= version]
-        return Version(earlier[-1] if earlier else next(iter(fitting.values())))
 
-    return Range(fit(versions.source), fit(versions.target), (f"follows {leader}",))
+def fitted(version: Version, fitting: Mapping[str, str]) -> Version:
+    earlier = [own for other, own in fitting.items() if Version(other) <= version]
+    return Version(earlier[-1] if earlier else next(iter(fitting.values())))
 
 
 def is_release(text: str, releases: Sequence[str]) -> bool:

@@ -31,6 +31,7 @@ _MESSAGE = (
     "torch/load",
     on="torch.load()",
     changed="2.6",
+    silent=True,
     errors=["UnpicklingError: Weights only load failed"],
 )
 def load(call: Call) -> Match | None:

@@ -29,6 +29,8 @@ class _Part:
 class Notebook:
     json: str
     cells: list[Cell]
+    python: str | None
+    """The minor release that last ran it."""
     parts: list[_Part] = field(default_factory=list)
     old_syntax: OldSyntax | None = None
     refusals: list[tuple[Position, str]] = field(default_factory=list)
@@ -70,7 +72,7 @@ class Notebook:
 
 
 def read_notebook(json: str) -> Notebook:
-    notebook, original = Notebook(json, python_cells(json)), ""
+    notebook, original = Notebook(json, python_cells(json), _python_release(json)), ""
     replacements: list[Replacement] = []
     constructs: list[str] = []
     for cell in notebook.cells:
@@ -102,6 +104,11 @@ def read_notebook(json: str) -> Notebook:
             original, tuple(replacements), tuple(dict.fromkeys(constructs))
         )
     return notebook
+
+
+def _python_release(json: str) -> str | None:
+    found = re.search(r'(?s)"language_info": *\{.{0,600}?"version": *"([23]\.\d+)', json)
+    return found[1] if found else None
 
 
 def with_cell(json: str, number: int | None, source: str) -> str:

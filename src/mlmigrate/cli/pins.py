@@ -1,0 +1,34 @@
+"""`migrate pins PATH`"""
+
+import os
+from pathlib import Path
+
+import click
+
+from mlmigrate.errors import UsageError
+from mlmigrate.planning.planner import read_project
+from mlmigrate.planning.survey import Survey
+from mlmigrate.report.escaping import printable
+from mlmigrate.report.old_environment import old_environment
+from mlmigrate.source.discovery import display_path, select_files
+
+
+@click.command(context_settings={"help_option_names": ["-h", "--help"]})
+@click.argument("path", type=click.Path(path_type=Path))
+def pins_command(path: Path) -> int:
+    """Print a requirements file for running the code unmigrated."""
+    selection = select_files([path], [])
+    sources = read_project(selection, os.cpu_count() or 1, lambda stage, done, total: None)
+    survey = Survey(selection, sources)
+    for error in (*selection.errors, *sources.errors):
+        click.echo(printable(f"error: {error.path}: {error.message}"), err=True)
+    if not survey.subprojects:
+        raise UsageError(f"{path}: no Python files found")
+    main, *others = sorted(survey.subprojects, key=lambda project: -len(project.files))
+    for line in old_environment(survey, main):
+        click.echo(line)
+    if others:
+        names = printable(", ".join(display_path(project.root) for project in others[:5]))
+        more = f" and {len(others) - 5} more" * (len(others) > 5)
+        click.echo(f"These may differ; run `migrate pins` on each: {names}{more}", err=True)
+    return 2 if selection.errors or sources.errors else 0

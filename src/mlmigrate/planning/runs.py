@@ -1,0 +1,59 @@
+"""Analyse some files under one set of ranges, and collect their changes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mlmigrate.analysis.solve import solve
+from mlmigrate.errors import FileError
+from mlmigrate.matching.project import Project
+from mlmigrate.planning.agreement import agreed
+from mlmigrate.planning.collecting import Collector
+from mlmigrate.planning.findings import Change
+from mlmigrate.planning.packs import installed_packs
+from mlmigrate.planning.reading import Progress, Sources
+from mlmigrate.planning.requests import Request
+from mlmigrate.versions.ranges import Range, parse_range
+
+
+@dataclass
+class Runs:
+    sources: Sources
+    request: Request
+    editable: Mapping[str, Path]
+    progress: Progress
+    errors: list[FileError] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def changes(self, files: Sequence[Path], versions: Mapping[str, Range]) -> list[Change]:
+        changes, warnings = self._run(files, versions)
+        self.warnings += warnings
+        if all(span.earliest == span.source for span in versions.values()):
+            return changes
+        oldest = {name: Range(span.earliest, span.target) for name, span in versions.items()}
+        return agreed(changes, self._run(files, oldest)[0], versions)
+
+    def _run(
+        self, files: Sequence[Path], versions: Mapping[str, Range]
+    ) -> tuple[list[Change], list[str]]:
+        installed, sources, request = installed_packs(), self.sources, self.request
+        self.progress("Analysing", 0, len(files))
+        groups = {sources.units[file].group for file in files}
+        units = {location: u for location, u in sources.units.items() if u.group in groups}
+        models = [
+            pack.model(versions.get(name) or parse_range(pack.releases[-1], name, pack.releases))
+            for name, pack in installed.items()
+        ]
+        modules = sorted({module for pack in installed.values() for module in pack.modules})
+        documents = {location: sources.documents[location] for location in units}
+        project = Project(
+            solve(units, sources.modules, models), units, documents, versions, modules
+        )
+        packs = [installed[name] for name in versions]
+        collector = Collector(packs, versions, request.rules, request.options, self.editable)
+        changes: list[Change] = []
+        for done, location in enumerate(files, 1):
+            changes += collector.collect(project._file(location), request.passes)
+            self.progress("Matching", done, len(files))
+        self.errors += collector.errors
+        return changes, collector.warnings

@@ -1,0 +1,107 @@
+"""Single pieces of evidence for the version of a library that some code was written for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from fnmatch import translate
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
+
+from mlmigrate.versions.declared.files import Trust
+from mlmigrate.versions.declared.prose import mentions
+from mlmigrate.versions.declared.requirements import Requirement
+from mlmigrate.versions.declared.sources import Declaration
+from mlmigrate.versions.history import parse_span
+from mlmigrate.versions.ranges import Range
+
+if TYPE_CHECKING:
+    from mlmigrate.matching.rules import Pack
+
+
+class Clue(NamedTuple):
+    low: Version | None
+    high: Version | None
+    text: str
+    trust: Trust | None = None
+    """None for the code itself."""
+    exact: str | None = None
+    """The requirement, if it names one patch release."""
+
+
+def declared_clues(pack: Pack, declaration: Declaration) -> Iterator[Clue]:
+    history, text = pack.history, declaration.text
+    for found in declaration.requirements:
+        words = f"{declaration.where(found.whole.start)} has {_shortened(text, found)}"
+        if span := history.spans.get(found.name):
+            yield Clue(*parse_span(span), words, declaration.trust)
+        if found.name in history.packages and found.versions:
+            pinned = [
+                c.version for c in found.versions if c.operator == "==" and c.version[-1] != "*"
+            ]
+            exact = f"{found.name}=={pinned[0]}" if pinned else None
+            yield Clue(*bounds(pack, found.versions), words, declaration.trust, exact)
+    if declaration.trust is Trust.PROSE:
+        for offset, words, versions in mentions(text, history.packages):
+            low, high = bounds(pack, versions)
+            if low and (high or any(clause.operator == ">=" for clause in versions)):
+                yield Clue(low, high, f'{declaration.where(offset)} says "{words}"', Trust.PROSE)
+
+
+def _shortened(text: str, found: Requirement) -> str:
+    written = " ".join(text[found.whole.start : found.whole.end].split())
+    return written if found.style in ("pip", "conda") else f"{found.name}{found.versions}"
+
+
+def bounds(pack: Pack, versions: SpecifierSet) -> tuple[Version | None, Version | None]:
+    """Among the pack's releases. An end is None where the versions leave it open."""
+    named = [clause.version.removesuffix(".*") for clause in versions]
+    allowed = [
+        Version(release)
+        for release in pack.releases
+        for patches in [
+            [release, f"{release}.99", *(n for n in named if f"{n}.".startswith(f"{release}."))]
+        ]
+        if any(map(versions.contains, patches))
+    ]
+    newest = Version(pack.releases[-1])
+    if not allowed:
+        is_newer = any(
+            newest < Version(name) and Version(name).major <= newest.major + 1 for name in named
+        )
+        return (newest, newest) if is_newer else (None, None)
+    operators = {clause.operator for clause in versions}
+    has_floor = operators & {"==", "~=", ">=", ">"}
+    has_ceiling = operators & {"==", "~="} or (operators & {"<", "<="} and allowed[-1] < newest)
+    return allowed[0] if has_floor else None, allowed[-1] if has_ceiling else None
+
+
+def code_clues(pack: Pack, features: Mapping[str, str]) -> Iterator[Clue]:
+    """`features` has where each is found."""
+    newest = Version(pack.releases[-1])
+    for feature, where in features.items():
+        for low, high in _spans(pack, feature, Range(newest, newest)):
+            shown = feature.strip("<>").removeprefix("builtins.")
+            meaning = f"came with {low}" if low and not high else f"fits {low or 'up'} to {high}"
+            yield Clue(low, high, f"{where} uses {shown}, which {meaning}")
+
+
+def _spans(
+    pack: Pack, feature: str, newest: Range
+) -> Iterator[tuple[Version | None, Version | None]]:
+    if found := _idioms(pack).fullmatch(feature):
+        yield parse_span(list(pack.history.idioms.values())[int(str(found.lastgroup)[1:])])
+    elif first := pack.introduced.get(feature):
+        yield Version(first), None
+    elif pack.removed and "(" not in feature and (row := pack.removed.find(feature, newest)):
+        earlier = [Version(r) for r in pack.releases if Version(r) < Version(row.gone_in)]
+        yield from ((None, last) for last in earlier[-1:])
+
+
+@cache
+def _idioms(pack: Pack) -> re.Pattern[str]:
+    globs = (glob.replace("[", "[[]") for glob in pack.history.idioms)
+    return re.compile("|".join(f"(?P<n{n}>{translate(g)})" for n, g in enumerate(globs)) or "(?!)")

@@ -1,0 +1,74 @@
+"""Weigh the clues into the interval of releases that the code may be written for."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from packaging.version import Version
+
+from mlmigrate.versions.clues import Clue
+from mlmigrate.versions.declared.files import Trust
+
+
+class Estimate(NamedTuple):
+    low: Version
+    high: Version
+    evidence: tuple[str, ...]
+    exact: str | None = None
+    """The requirement, if a pin settles it."""
+    is_bounded: bool = False
+    """Whether something says that the code is older than the newest release."""
+
+
+def estimate(clues: Sequence[Clue], releases: Sequence[str], hints: Sequence[Clue]) -> Estimate:
+    """Clues that disagree widen the interval to hold them both, as the code may mix eras.
+
+    The hints are upper bounds of last resort.
+    """
+    oldest, newest = Version(releases[0]), Version(releases[-1])
+    stated = _stated([clue for clue in clues if clue.trust is not None])
+    code = [clue for clue in clues if clue.trust is None]
+    floors = [clue for clue in (*stated, *code) if clue.low]
+    ceilings = [clue for clue in (*stated, *code) if clue.high]
+    floor = max(floors, key=lambda clue: clue.low or oldest, default=None)
+    ceiling = min(ceilings, key=lambda clue: clue.high or newest, default=None)
+    low, high = (floor and floor.low) or oldest, (ceiling and ceiling.high) or newest
+    used = [floor, ceiling]
+    if low > high:
+        # A README that the code contradicts is out of date, but a pin is what gets installed.
+        standing = (c for c in stated if c.high and (c.high >= low or c.trust is not Trust.PROSE))
+        ceiling = next(standing, None)
+        low, high = high, max(low, (ceiling and ceiling.high) or newest)
+    least = (floor and floor.low) or oldest
+    for hint in hints if ceiling is None else ():
+        if hint.high and least <= hint.high < high:
+            ceiling, high = hint, hint.high
+    used.append(ceiling)
+    evidence = tuple(dict.fromkeys(clue.text for clue in used if clue)) or ("nothing dates it",)
+    exact = next((clue.exact for clue in stated if clue.exact and clue.high == high), None)
+    return Estimate(min(low, newest), min(high, newest), evidence, exact, ceiling is not None)
+
+
+def _stated(clues: Sequence[Clue]) -> list[Clue]:
+    """What the most trusted kind of file says. A mere lower bound lets the next kind speak too."""
+    stated: list[Clue] = []
+    for trust in sorted({clue.trust or 0 for clue in clues}):
+        kind = [clue for clue in clues if clue.trust == trust]
+        closed = [clue for clue in kind if clue.high]
+        floors = [clue for clue in kind if clue.low]
+        if not closed:
+            stated += sorted(floors, key=lambda clue: clue.low or 0)[:1]
+            continue
+        if any(
+            earlier.low and all(c.high and c.high < earlier.low for c in closed)
+            for earlier in stated
+        ):
+            continue  # it is out of date
+        # One requirement may give two clues, of which the narrower counts.
+        closed = [
+            c for c in closed if c.exact or not any(o.exact and o.text == c.text for o in closed)
+        ]
+        last = max(closed, key=lambda clue: clue.high or 0)
+        first = min(closed, key=lambda clue: clue.low or Version("0"))
+        text = last.text if first.low == last.low else f"{first.text}; {last.text}"
+        return [*stated, last._replace(low=first.low, text=text)]
+    return stated

@@ -1,0 +1,158 @@
+"""Working out the versions that a project was written for."""
+
+import json
+import sys
+
+import pytest
+
+import mlmigrate
+from cases import lay_out
+from commands import OLD, git, shell
+
+LOAD = "import torch\nmodel = torch.load('model.pt')\n"
+WHEEL = "http://download.pytorch.org/whl/cu80/torch-0.3.1-cp36-cp36m-linux_x86_64.whl"
+
+
+def interval(name="torch"):
+    found = mlmigrate.plan(".").versions[name]
+    return f"{found.earliest}..{found.source}"
+
+
+def notebook(*sources):
+    cells = [{"cell_type": "code", "metadata": {}, "source": source} for source in sources]
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 2})
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("requirements.txt", "tqdm\nTorch == 1.4.0  # why not\n", "1.4..1.4"),
+        ("requirements.txt", "# torch==1.4.0\ntorchtext==0.3.1\n", "0.1..2.13"),
+        ("requirements.txt", "torch>=1.4\n", "1.4..2.13"),
+        ("requirements.txt", "torch>=1.2,<1.5\n", "1.2..1.4"),
+        ("requirements.txt", "torch==1.7.1+cu110\n", "1.7..1.7"),
+        ("requirements.txt", WHEEL, "0.3..0.3"),
+        ("requirements.txt", "torch==1.4.0\r\n".encode("utf-16"), "1.4..1.4"),
+        ("requirements/train.txt", "torch~=1.5.0\n", "1.5..1.5"),
+        ("setup.py", "raise SystemExit\nsetup(install_requires=['torch==1.1.0'])\n", "1.1..1.1"),
+        ("setup.cfg", "[options]\ninstall_requires =\n    torch==1.6.0\n", "1.6..1.6"),
+        ("pyproject.toml", '[project]\ndependencies = ["torch==1.9.1"]\n', "1.9..1.9"),
+        ("pyproject.toml", '[tool.poetry.dependencies]\ntorch = "^1.8"\n', "1.8..1.13"),
+        ("Pipfile", '[packages]\ntorch = "==1.3.1"\n', "1.3..1.3"),
+        ("Pipfile.lock", '{"default": {"torch": {"version": "==1.3.1"}}}', "1.3..1.3"),
+        ("poetry.lock", '[[package]]\nname = "torch"\nversion = "1.10.2"\n', "1.10..1.10"),
+        ("environment.yml", "dependencies:\n  - pytorch::pytorch=0.4.1=py36_0\n", "0.4..0.4"),
+        ("Dockerfile", "FROM pytorch/pytorch:1.5-cuda10.1-cudnn7-runtime\n", "1.5..1.5"),
+        ("Dockerfile", "RUN pip3 install six \\\n  torch==1.2.0 && ls\n", "1.2..1.2"),
+        ("README.md", "Tested with [PyTorch](https://pytorch.org) **v0.4.1**.", "0.4..0.4"),
+        ("README.md", "You need PyTorch 1.1 or later.", "1.1..2.13"),
+        ("README.md", "Our PyTorch port reaches 0.4 BLEU.", "0.1..2.13"),
+        ("old.py", "from torch.autograd import Variable as V\nV(x, volatile=True)\n", "0.1..0.3"),
+        ("old.py", "import torch\ntorch.nn.Identity()\ntorch.gesv(a, b)\n", "1.1..1.1"),
+        ("new.py", "import torch\ntorch.load(f, weights_only=True)\n", "1.13..2.13"),
+        ("both.py", "import torch\ntry:\n torch.gesv\nexcept Exception:\n pass\n", "0.1..2.13"),
+    ],
+)
+def test_evidence(name, text, expected, project):
+    lay_out(project, {"train.py": LOAD, name: text})
+
+    assert interval() == expected
+
+
+def test_included_requirements(project):
+    lay_out(project, {"a.py": LOAD, "requirements.txt": "-r base.txt", "base.txt": "torch==1.4"})
+
+    assert interval() == "1.4..1.4"
+
+
+def test_a_pin_outweighs_the_readme(project):
+    lay_out(project, {"a.py": LOAD, "requirements.txt": "torch==1.4", "README": "PyTorch 0.4"})
+
+    assert interval() == "1.4..1.4"
+
+
+def test_a_readme_that_the_code_contradicts_is_no_upper_bound(project):
+    lay_out(project, {"a.py": LOAD + "torch.autocast('cpu')\n", "README": "PyTorch 0.4"})
+
+    assert interval() == "0.4..2.13"
+
+
+def test_an_old_python_dates_the_libraries(project):
+    lay_out(project, {"a.py": LOAD + "print 'loaded'\n"})
+
+    assert interval() == "0.1..1.4"
+
+
+def test_the_commit_date_is_the_last_resort(project, monkeypatch):
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2019-06-01T12:00:00")
+    lay_out(project, {"a.py": LOAD})
+    git("init"), git("add", "."), git("commit", "-m", "first")
+    assert interval() == "0.1..1.1"
+
+    lay_out(project, {"requirements.txt": "torch==1.8.0"})
+    assert interval() == "1.8..1.8"
+
+
+def test_a_straddled_silent_change_is_reported_with_the_flag(project):
+    lay_out(project, {"a.py": LOAD, "requirements.txt": "torch>=1.0\n"})
+
+    (finding,) = mlmigrate.plan(".").findings
+
+    assert (finding.rule, finding.confidence) == ("torch/load", "manual")
+    assert "--torch VERSION" in finding.message
+
+
+def test_current_code_gets_no_edit(project):
+    lay_out(project, {"a.py": LOAD, "requirements.txt": "torch==2.13.0\n"})
+
+    assert mlmigrate.plan(".").findings == ()
+
+
+def test_subprojects_differ(project):
+    pins = {"old/requirements.txt": "torch==1.4.0", "new/requirements.txt": "torch==2.13.0"}
+    book = notebook("!pip install torch==1.1.0", LOAD)
+    lay_out(project, {"old/a.py": LOAD, "new/a.py": LOAD, "b.ipynb": book, **pins})
+
+    report = json.loads(shell("migrate --format json .").stdout)
+
+    found = {path: own["torch"]["from"] for path, own in report["subprojects"].items()}
+    assert found == {"b.ipynb": "1.1", "new": "2.13", "old": "1.4"}
+    assert {f["path"] for f in report["findings"] if f["rule"] == "torch/load"} == {
+        "b.ipynb",
+        "old/a.py",
+    }
+
+
+def test_the_summary_gives_the_evidence(project):
+    lay_out(project, {"a.py": OLD})
+
+    assert "a.py:3 uses loss.data[0]" in shell("migrate .").stderr
+
+
+def test_a_range_runs_its_pack_alone_unless_all(project):
+    lay_out(project, {"a.py": OLD + "from pytorch_transformers import BertModel\nBertModel\n"})
+
+    alone, every = (shell(f"migrate --torch 0.3 {flag} .") for flag in ("", "--all"))
+
+    assert "from transformers" not in alone.stdout
+    assert "transformers: --all adds them" in alone.stderr
+    assert "+from transformers import BertModel" in every.stdout
+
+
+def test_to_env_reads_an_environment_without_importing(project, tmp_path):
+    shell(f"{sys.executable} -m venv --without-pip {tmp_path}/env")
+    (site,) = tmp_path.glob("env/lib/*/site-packages")
+    lay_out(site, {"torch-1.4.0+cpu.dist-info/METADATA": "", "torch.py": "raise SystemExit"})
+    lay_out(project, {"a.py": OLD + LOAD, "json.py": "raise SystemExit"})
+
+    report = json.loads(shell(f"migrate --to-env {tmp_path}/env/bin/python --format json .").stdout)
+
+    assert report["versions"]["torch"]["to"] == "1.4"
+    assert "torch/load" not in [finding["rule"] for finding in report["findings"]]
+
+
+def test_to_env_names_a_bad_python():
+    result = shell("migrate --to-env absent/python .")
+
+    assert result.returncode == 2
+    assert "absent/python" in result.stderr
