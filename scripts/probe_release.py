@@ -1,15 +1,13 @@
 """List an installed library's names, and try those of earlier releases. See removed_names.py.
 
-It runs under the library's own Python, which may be as old as 3.7.
+It runs under the library's own Python, which may be as old as 2.7: hence the type comments.
 """
 
-from __future__ import annotations
-
 import ast
-import contextlib
 import importlib
 import inspect
 import json
+import os
 import pkgutil
 import platform
 import re
@@ -17,47 +15,58 @@ import sys
 import sysconfig
 import textwrap
 import warnings
-from collections.abc import Iterator
-from pathlib import Path
 from types import ModuleType
-from typing import Any
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _PROGRAMS = re.compile(r"\.(__main__|setup|conftest|tests?)(\.|$)")  # importing these runs them
 _APPLICATIONS = ("antigravity", "idlelib", "test", "this", "turtledemo")
+_FOLDERS = ("", "lib-dynload", "lib-tk")
 
 
-def offered(module: ModuleType, request: dict[str, Any]) -> Iterator[str]:
+def offered(module, request):
+    # type: (ModuleType, dict[str, Any]) -> list[str]
     """A module's own names and submodules. A private submodule is named but not read."""
     path = module.__name__
-    for word in dir(module):
-        if not word.startswith("__") and _is_own(module, word, request["library"]):
-            yield f"{path}.{word}"
-    for found in pkgutil.iter_modules(vars(module).get("__path__", []), f"{path}."):
-        name = found.name
+    words = [word for word in dir(module) if not word.startswith("__")]
+    names = [path + "." + word for word in words if _is_own(module, word, request["library"])]
+    for _, name, _ in pkgutil.iter_modules(vars(module).get("__path__", []), path + "."):
         if _PROGRAMS.search(name) or (request["skip"] and re.search(request["skip"], name)):
             continue
         try:
             inner = importlib.import_module(name)
         except (Exception, SystemExit):
             continue
-        yield name
+        names.append(name)
         is_read = not name.rpartition(".")[2].startswith("_") or name in request["private"]
         if is_read and inner.__name__ == name:
-            yield from offered(inner, request)
+            names += offered(inner, request)
+    return names
 
 
-def standard_library(request: dict[str, Any]) -> Iterator[str]:
-    folder = Path(sysconfig.get_path("stdlib"))
-    found = pkgutil.iter_modules([str(folder), str(folder / "lib-dynload")])
-    for top in sorted({*sys.builtin_module_names, *(module.name for module in found)}):
+def standard_library(request):
+    # type: (dict[str, Any]) -> list[str]
+    builtins = sys.modules.setdefault("builtins", sys.modules[int.__module__])
+    names = ["builtins." + word for word in dir(builtins)]
+    folders = [os.path.join(sysconfig.get_path("stdlib"), inner) for inner in _FOLDERS]
+    tops = {name for _, name, _ in pkgutil.iter_modules(folders)}.union(sys.builtin_module_names)
+    for top in sorted(tops):
         if top.startswith("_") or top in _APPLICATIONS:
             continue
-        with contextlib.suppress(ImportError):
-            names = [top, *offered(importlib.import_module(top), {**request, "library": top})]
-            yield from (name for name in names if "._" not in name)
+        try:
+            module = importlib.import_module(top)
+        except ImportError:
+            continue
+        names.append(top)
+        names += [top + "." + word for word in getattr(module, "__all__", [])]
+        names += offered(module, dict(request, library=top))
+    return [name for name in names if "._" not in name]
 
 
-def _is_own(module: ModuleType, word: str, library: str) -> bool:
+def _is_own(module, word, library):
+    # type: (ModuleType, str, str) -> bool
     """Not something that the module merely took from the standard library."""
     try:
         value = getattr(module, word)
@@ -67,48 +76,50 @@ def _is_own(module: ModuleType, word: str, library: str) -> bool:
     home = str(value.__name__ if is_module else getattr(value, "__module__", None) or library)
     if home.partition(".")[0].lstrip("_") in (library, "torch"):
         return True
-    is_alias = inspect.isclass(value) and home == "builtins" and value.__name__ != word
+    is_alias = inspect.isclass(value) and home == int.__module__ and value.__name__ != word
     return is_alias or not (is_module or callable(value) or home == "__future__")
 
 
-def failure(name: str) -> str | None:
+def failure(name):
+    # type: (str) -> str | None
     """`missing` or `stub`, or None if the name works."""
     words = name.split(".")
-    value: Any = None
+    value = None  # type: Any
     for length, word in enumerate(words, 1):
         path = ".".join(words[:length])
         try:
             # A function may hide a module of its name, as `gradcheck` does.
             value = _attribute(value, word, path, wants_module=path != name)
-        except ModuleNotFoundError as error:
-            is_own = str(error.name).partition(".")[0] == name.partition(".")[0]
-            return "missing" if is_own else None  # else it only lacks an optional dependency
-        except (ImportError, AttributeError):
-            return "missing"
+        except (ImportError, AttributeError) as error:
+            is_absent = type(error).__name__ == "ModuleNotFoundError"
+            lacks_dependency = is_absent and getattr(error, "name", "").split(".")[0] != words[0]
+            return None if lacks_dependency else "missing"
         except (Exception, SystemExit):
             return None
     return "stub" if _only_raises(value) else None
 
 
-def _attribute(owner: Any, word: str, path: str, wants_module: bool) -> Any:
+def _attribute(owner, word, path, wants_module):
+    # type: (Any, str, str, bool) -> Any
     try:
         value = getattr(owner, word)
     except Exception:
         if inspect.isclass(owner):
-            raise AttributeError(word) from None
+            raise AttributeError(word)
         return importlib.import_module(path)
     if wants_module and not (isinstance(value, ModuleType) or inspect.isclass(value)):
         return importlib.import_module(path)
     return value
 
 
-def _only_raises(function: Any, depth: int = 0) -> bool:
+def _only_raises(function, depth=0):
+    # type: (Any, int) -> bool
     try:
         source = inspect.getsource(function) if inspect.isfunction(function) else ""
         definition = ast.parse(textwrap.dedent(source)).body[0]
-    except (OSError, SyntaxError, IndexError, TypeError):
+    except (EnvironmentError, SyntaxError, IndexError, TypeError):
         return False
-    body: list[Any] = getattr(definition, "body", [])
+    body = getattr(definition, "body", [])  # type: list[Any]
     body = body[bool(body and isinstance(body[0], ast.Expr)) :]  # the docstring
     if len(body) == 1 and isinstance(body[0], ast.Raise):
         return bool(re.search("removed|deprecated|no longer", source, re.I))
@@ -123,9 +134,11 @@ def _only_raises(function: Any, depth: int = 0) -> bool:
     return _only_raises(getattr(home, body[0].names[0].name, None), depth + 1)
 
 
-def main(question: Path, answer: Path) -> None:
+def main(question, answer):
+    # type: (str, str) -> None
     warnings.simplefilter("ignore")
-    request = json.loads(question.read_text())
+    with open(question) as file:
+        request = json.load(file)
     if request["library"] == "python":
         version, names = platform.python_version(), set(standard_library(request))
     else:
@@ -134,12 +147,13 @@ def main(question: Path, answer: Path) -> None:
     for path in request["members"]:
         home, _, word = path.rpartition(".")
         cls = getattr(importlib.import_module(home), word, object)
-        names |= {f"{path}.{member}" for member in dir(cls) if not member.startswith("_")}
-    states = {name: failure(name) for name in sorted({*request["check"], *names})}
+        names |= {path + "." + member for member in dir(cls) if not member.startswith("_")}
+    states = {name: failure(name) for name in sorted(names.union(request["check"]))}
     failing = {name: state for name, state in states.items() if state}
     working = sorted(names - set(failing))
-    answer.write_text(json.dumps({"version": version, "offered": working, "failing": failing}))
+    with open(answer, "w") as file:
+        json.dump({"version": version, "offered": working, "failing": failing}, file)
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main(*sys.argv[1:])
