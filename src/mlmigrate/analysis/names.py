@@ -10,7 +10,11 @@ from mlmigrate.analysis.modules import Modules
 from mlmigrate.analysis.summary import Import
 from mlmigrate.analysis.values import UNKNOWN, Fact, Imported, ProjectModule
 
-_BUILTINS = {*dir(builtins), "xrange", "long"}
+_PYTHON_2_BUILTINS = (
+    "StandardError apply basestring buffer cmp coerce execfile file intern long raw_input reduce "
+    "reload unichr unicode xrange"
+)
+_BUILTINS = {*dir(builtins), *_PYTHON_2_BUILTINS.split()}
 _LONGEST_NAME = 8  # `node = node.parent` in a loop would otherwise never settle
 
 
