@@ -77,9 +77,11 @@ class Guards:
                 continue
             body = outer.children("body")
             recovering = (h for h in outer.ast.handlers if not isinstance(h.body[-1], ast.Raise))
-            if inner in body and raised & {name for h in recovering for name in _caught(h)}:
+            caught = {name for handler in recovering for name in _caught(handler) or ["Exception"]}
+            is_import = isinstance(node.statement.ast, ast.Import | ast.ImportFrom)
+            if inner in body and (raised & caught or (is_import and "Exception" in caught)):
                 # A handler around a whole program is no fallback for one of its lines.
-                return len(body) <= 2 or isinstance(node.statement.ast, ast.Import | ast.ImportFrom)
+                return len(body) <= 2 or is_import
             if isinstance(inner.ast, ast.ExceptHandler) and len(body) <= 2:
                 is_probe = not inner.ast.type or _caught(inner.ast) & {
                     "ImportError",
