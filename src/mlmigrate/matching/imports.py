@@ -94,6 +94,18 @@ def repoint(alias: Node, new: str) -> Edit:
     return _exchange(alias, NewImport(new, None, local if not module else alias.ast.asname, anchor))
 
 
+def rename_module(alias: Node, new: str) -> list[Edit]:
+    """`import old` and its uses. The file keeps the old name if it must."""
+    uses, speller = local_uses(alias), alias._file.speller
+    rivals = {rival for use in uses for rival in speller.bindings(new, use.ast)}
+    is_taken = not all(isinstance(r, ast.alias) and r.name == new and not r.asname for r in rivals)
+    if is_taken or is_exported(alias):
+        return [repoint(alias, new)]
+    is_imported = all(speller.spell(f"{new}._", use.ast)[1] is None for use in uses)
+    wanted = [] if is_imported else [NewImport(new, None, None, place_of(alias.parent.ast))]
+    return [_exchange(alias, *wanted), *(use.rename(new) for use in uses)]
+
+
 def drop(alias: Node) -> Edit:
     """Remove an import. `import a.b` leaves `import a`, if the file gets `a` from nowhere else."""
     top = str(bound_name(alias.ast))

@@ -52,6 +52,8 @@ class Moves:
     def _edit_import(self, alias: Node, new: str) -> list[Edit]:
         if _keeps_its_name(alias, new):
             return [imports.repoint(alias, new)]
+        if _is_module_rename(alias, new):
+            return imports.rename_module(alias, new)
         if imports.binds_top(alias):
             is_top_moved = self._new_name(str(bound_name(alias.ast)), alias)
             if not (is_top_moved and imports.local_uses(alias)):
@@ -69,6 +71,9 @@ class Moves:
             return []
         source = alias.import_path or ""
         moved = self._new_name(source, alias)
+        if moved and _is_module_rename(alias, moved) and f"{new}.".startswith(f"{moved}."):
+            last = new.removeprefix(moved)[1:]
+            return [mention.rename(last)] if last else []
         is_seen_to = moved and not imports.binds_top(alias) and self._edit_import(alias, moved)
         if is_seen_to and f"{moved}{old.removeprefix(source)}" == new:
             return []
@@ -87,6 +92,12 @@ def _keeps_its_name(alias: Node, new: str) -> bool:
     is_shared = not all(use.import_path for use in imports.local_uses(alias))  # with another import
     is_named = alias.ast.asname or is_shared or (is_module and imports.local_uses(alias))
     return bool(is_same or is_named or imports.is_exported(alias))
+
+
+def _is_module_rename(alias: Node, new: str) -> bool:
+    """`import a` becomes `import b`."""
+    is_plain = imports.binds_top(alias) and "." not in alias.ast.name + new
+    return is_plain and _is_importable(new) and bool(imports.local_uses(alias))
 
 
 def _is_importable(new: str) -> bool:
