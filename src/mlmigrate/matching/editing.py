@@ -6,6 +6,7 @@ import ast
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace as with_fields
 from functools import wraps
+from itertools import takewhile
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from mlmigrate.rewrite import edits, templates
@@ -233,3 +234,19 @@ def add_parameters(function: Function, names: Sequence[str]) -> Edit:
     last = (function.child("args").children("defaults") or function.parameters)[-1]
     span = function._file.syntax.span(last.ast)
     return _replace(last, span, Code((Hole(span), "".join(f", {name}" for name in names))))
+
+
+@_or_refuse
+def add_class_keyword(cls: Node, keyword: str, template: str, holes: Mapping[str, Filling]) -> Edit:
+    syntax, new = cls._file.syntax, code(cls, template, holes)
+    items = [syntax.span(item).end for item in (*cls.ast.bases, *cls.ast.keywords)]
+    gap = max(items, default=syntax.span(cls.ast).start), syntax.span(cls.ast.body[0]).start
+    marks = list(takewhile(lambda found: found[1] != ":", syntax.punctuation(*gap)))
+    if any(mark == ")" for _, mark in marks):
+        at = marks[-1][0]
+        before, after = " " if "," in dict(marks).values() else ", " * bool(items), ")"
+    else:
+        at = next(at for at, mark in syntax.punctuation(*gap) if mark == ":")
+        before, after = "(", "):"
+    parts = (f"{before}{keyword}=", *new.parts, after)
+    return _replace(cls, Span(at, at + 1), with_fields(new, parts=parts, precedence=None))

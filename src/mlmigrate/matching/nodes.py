@@ -69,6 +69,11 @@ class Node:
         return text if len(text) <= 48 else f"{text[:28]}...{text[-16:]}"
 
     @property
+    def has_old_syntax(self) -> bool:
+        """Whether its file needed the syntax stage. Rules see the text after that stage."""
+        return self._file.document.old_syntax is not None
+
+    @property
     def parent(self) -> Node:
         """An argument's parent is its call, also when it has a keyword. A module is its own."""
         parent = self._file.syntax.parents.get(self.ast, self.ast)
@@ -283,6 +288,10 @@ class Node:
     def delete(self) -> Edit:
         """Remove a statement, an argument, a decorator or an imported name."""
         return editing.delete(self)
+
+    def add_class_keyword(self, keyword: str, template: str, **holes: Filling) -> Edit:
+        """For a class: one more item after its bases."""
+        return editing.add_class_keyword(self, keyword, template, holes)
 
     def insert_before(self, template: str, **holes: Filling) -> Edit:
         return editing.insert(self.statement, template, holes, is_after=False)
