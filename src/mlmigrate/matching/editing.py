@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 from mlmigrate.rewrite import edits, templates
 from mlmigrate.rewrite.comma_lists import item_spans, items_of
 from mlmigrate.rewrite.edits import NOTHING, Code, Edit, Hole
+from mlmigrate.rewrite.imports import module_span
 from mlmigrate.rewrite.precedence import ATOM, TEST, precedence
 from mlmigrate.rewrite.spelling import bound_name
 from mlmigrate.rewrite.templates import Unwritable
@@ -115,6 +116,8 @@ def replace(node: Node, template: str, holes: Mapping[str, Filling]) -> Edit:
 
 @_or_refuse
 def rename(node: Node, name: str) -> Edit:
+    if isinstance(node.ast, ast.ImportFrom):
+        return _replace(node, module_span(node.ast, node._file.syntax), Code((name,)))
     start, end = node._file.syntax.span(node.ast)
     package, _, last = name.rpartition(".")
     if isinstance(node.ast, ast.Attribute):

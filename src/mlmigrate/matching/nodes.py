@@ -282,7 +282,10 @@ class Node:
         return editing.replace(self, template, holes)
 
     def rename(self, name: str) -> Edit:
-        """A dotted name is a library's, spelt as this place needs. A plain one is written as is."""
+        """A dotted name is a library's, spelt as this place needs. A plain one is written as is.
+
+        For a `from` import it is the module, as is.
+        """
         return editing.rename(self, name)
 
     def delete(self) -> Edit:

@@ -85,7 +85,7 @@ def _edit_statement(
             present = [(alias.name, alias.asname) for alias in aliases]
             added = [new for new in joining if (new.name, new.alias) not in present]
             if module != statement.module:
-                yield Replace(path, place, Code((str(module),)), _module_span(statement, syntax))
+                yield Replace(path, place, Code((str(module),)), module_span(statement, syntax))
             yield from (AddItem(path, place, Code((_item(new),))) for new in added)
             yield from (RemoveItem(path, place, NOTHING, position) for position in sorted(going))
             rest = [new for new in wanted if new not in joining]
@@ -106,7 +106,7 @@ def _new_home(statement: ast.ImportFrom, wanted: list[NewImport]) -> str | None:
     return max(homes, key=homes.count, default=statement.module)
 
 
-def _module_span(statement: ast.ImportFrom, syntax: Syntax) -> Span:
+def module_span(statement: ast.ImportFrom, syntax: Syntax) -> Span:
     start = syntax.span(statement).start + len("from")
     head = syntax.text[start : syntax.span(statement.names[0]).start].partition("#")[0]
     words = head[: head.rindex("import")].rstrip(" \t\\\r\n")
