@@ -1,0 +1,52 @@
+"""Whether a file still has the meaning that Python 2 gave it."""
+
+import ast
+
+from mlmigrate.api import Node, Project
+
+_NEWER_SYNTAX = (
+    ast.AnnAssign | ast.AsyncFunctionDef | ast.JoinedStr | ast.MatMult | ast.NamedExpr
+) | (ast.Nonlocal | ast.YieldFrom)
+
+
+def module_of(node: Node) -> Node:
+    return [node, *node.ancestors][-1]
+
+
+def has_future(node: Node, feature: str) -> bool:
+    return any(
+        isinstance(statement, ast.ImportFrom)
+        and statement.module == "__future__"
+        and any(alias.name == feature for alias in statement.names)
+        for statement in module_of(node).ast.body
+    )
+
+
+def is_python2(node: Node) -> bool:
+    """The range says so, and the file holds nothing that Python 2 would have refused."""
+    if not node.project.ranges["python"].starts_before("3.0"):
+        return False
+    verdicts = node.project.shared(_verdicts)
+    if node.path not in verdicts:
+        # The syntax stage writes `print(..., end=' ')` itself.
+        may_call_print = node.has_old_syntax or has_future(node, "print_function")
+        nodes = ast.walk(module_of(node).ast)
+        verdicts[node.path] = not any(_needs_python3(inner, may_call_print) for inner in nodes)
+    return verdicts[node.path]
+
+
+def _verdicts(_: Project) -> dict[str, bool]:
+    return {}
+
+
+def _needs_python3(node: ast.AST, may_call_print: bool) -> bool:
+    match node:
+        case ast.Call(ast.Name("print"), _, [_, *_]):
+            return not may_call_print
+        case ast.Call(ast.Name("super"), []) | ast.Starred(_, ast.Store()):
+            return True
+        case ast.arg(_, ast.expr()) | ast.FunctionDef(returns=ast.expr()):
+            return True
+        case ast.arguments(kwonlyargs=[_, *_]) | ast.Raise(cause=ast.expr()):
+            return True
+    return isinstance(node, _NEWER_SYNTAX)

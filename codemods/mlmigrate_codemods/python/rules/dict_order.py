@@ -1,0 +1,61 @@
+import ast
+
+from mlmigrate.api import Call, Match, Node, Subscript, report, rule
+from mlmigrate_codemods.python.common.era import is_python2
+from mlmigrate_codemods.python.common.nodes import (
+    callee,
+    containers,
+    is_iterated,
+    last_word,
+    variables,
+)
+
+
+@rule("python/dict-order", on="builtins.enumerate()", changed="3.0", silent=True)
+def dict_order(call: Call) -> Match | None:
+    """Report items that are numbered in the order of a dict or set.
+
+    That order is another now, and for a set of strings it changes from run to run. A vocabulary
+    numbered like this no longer matches a checkpoint that was trained with it.
+    """
+    source = call.arg(0)
+    if (
+        source is None
+        or not is_python2(call)
+        or not _is_unordered(source)
+        or not _fills_table(call)
+    ):
+        return None
+    message = "These numbers follow the order of a dict or set, which is not that of Python 2."
+    return report(call, f"{message} To use old checkpoints, save the old numbering and load it.")
+
+
+def _is_unordered(node: Node, depth: int = 0) -> bool:
+    for origin in node.origins() if depth < 3 else ():
+        if containers(origin) & {"dict", "set"} and last_word(origin) != "OrderedDict":
+            return True
+        if isinstance(origin, Call) and last_word(origin) in (
+            "list",
+            "keys",
+            "iterkeys",
+            "items",
+            "iteritems",
+        ):
+            inner = origin.receiver or origin.arg(0)
+            if inner and _is_unordered(inner, depth + 1):
+                return True
+    return False
+
+
+def _fills_table(call: Call) -> bool:
+    loop = call.parent
+    if isinstance(loop.ast, ast.comprehension):
+        whole = loop.parent
+        return isinstance(whole.ast, ast.DictComp) or callee(whole.parent) == "dict"
+    counters = loop.child("target").children("elts")[:1] if is_iterated(call) else []
+    stores = (
+        line
+        for line in loop.children("body")
+        if any(isinstance(t, Subscript) for t in line.children("targets"))
+    )
+    return any(any(variables(line.child("value"), c.text)) for line in stores for c in counters)

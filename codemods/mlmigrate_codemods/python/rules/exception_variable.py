@@ -1,0 +1,70 @@
+import ast
+
+from mlmigrate.api import Match, Name, Node, Project, Subscript, fix, report, rule
+from mlmigrate_codemods.python.common.nodes import attribute_on, position, variables
+
+
+@rule(
+    "python/exception-variable",
+    on=ast.Name,
+    changed="3.0",
+    errors=["AttributeError: 'ValueError' object has no attribute 'message'"],
+)
+def exception_variable(use: Name) -> Match | None:
+    """Read a caught exception through `str` or `args`, and report a use after its `except` block.
+
+     try:
+         int('a')
+     except ValueError as error:
+    -    print(error.message)
+    +    print(str(error))
+    """
+    handler = _handler(use)
+    if handler is None or not isinstance(use.ast.ctx, ast.Load):
+        return None
+    if handler not in use.ancestors:
+        advice = "Assign it to another variable inside the block."
+        return report(use, f"`{use.name}` is unbound after its `except` block now. {advice}")
+    kinds = [
+        kind for caught in handler.children("type") for kind in caught.children("elts") or [caught]
+    ]
+    if not all((kind.qualname or "").startswith("builtins.") for kind in kinds):
+        return None
+    parent = use.parent
+    if not isinstance(getattr(parent.ast, "ctx", None), ast.Load) or _is_probed(use):
+        return None
+    if attribute_on(use) == "message":
+        edit = parent.replace("str({error})", error=use)
+        return fix(parent, "Exceptions have lost `message`.", edit, safe=False)
+    if isinstance(parent, Subscript) and parent.receiver == use:
+        edit = use.replace("{error}.args", error=use)
+        return fix(parent, "Exceptions cannot be indexed now.", edit, safe=True)
+    return None
+
+
+def _handler(use: Name) -> Node | None:
+    """The `except ... as` that alone gives the variable its value."""
+    if use.value.known:
+        return None
+    handlers = use.project.shared(_handlers).get((use.scope, use.name), [])
+    earlier = [handler for handler in handlers if position(handler) < position(use)]
+    if not earlier or any(variables(use.scope, use.name, ast.Store)):
+        return None
+    is_parameter = any(
+        getattr(n.ast, "arg", None) == use.name
+        for n in use.scope.walk()
+        if isinstance(n.ast, ast.arg)
+    )
+    return None if is_parameter else max(earlier, key=lambda h: (h in use.ancestors, position(h)))
+
+
+def _handlers(project: Project) -> dict[tuple[Node, str], list[Node]]:
+    handlers: dict[tuple[Node, str], list[Node]] = {}
+    for node in project.mentioning("except"):
+        if isinstance(node.ast, ast.ExceptHandler) and node.ast.name:
+            handlers.setdefault((node.scope, node.ast.name), []).append(node)
+    return handlers
+
+
+def _is_probed(use: Node) -> bool:
+    return any(inner.literal == "message" for test, _ in use.conditions for inner in test.walk())

@@ -1,0 +1,115 @@
+import ast
+
+from mlmigrate.api import Match, Node, Operation, Subscript, fix, report, rule
+from mlmigrate_codemods.python.common.nodes import (
+    callee,
+    containers,
+    is_string,
+    last_word,
+    receiving_call,
+    words,
+)
+from mlmigrate_codemods.python.common.numbers import Part, divides_whole, parts_of
+
+_MESSAGE = "`/` on integers rounded down in Python 2."
+_TAKES_INTEGERS = words(
+    "chr range xrange randint randrange randperm narrow chunk view reshape repeat expand zeros "
+    "ones empty randn rand topk resize_ seek Linear Embedding LSTM GRU RNN LSTMCell GRUCell "
+    "Conv1d Conv2d Conv3d ConvTranspose1d ConvTranspose2d ConvTranspose3d BatchNorm1d BatchNorm2d "
+    "BatchNorm3d InstanceNorm2d MaxPool1d MaxPool2d AvgPool1d AvgPool2d ReflectionPad2d"
+)
+_INTEGER_KEYWORDS = words("batch_size kernel_size num_workers padding stride groups dilation")
+_MOST_STEPS = 200
+
+
+@rule(
+    "python/integer-division",
+    on=[ast.BinOp, ast.AugAssign],
+    changed="3.0",
+    silent=True,
+    errors=[
+        "TypeError: 'float' object cannot be interpreted as an integer",
+        "TypeError: list indices must be integers or slices, not float",
+    ],
+)
+def integer_division(node: Operation) -> Match | None:
+    """Use `//` where both sides of `/` were integers.
+
+    They are followed through variables, fields, calls and `argparse` options. A quotient that is
+    used as a size or index was an integer too. If nothing tells, the division is reported. Files
+    with `from __future__ import division`, and tensors, are left alone.
+
+         words = ['a', 'b', 'c']
+        -middle = words[len(words) / 2]
+        +middle = words[len(words) // 2]
+         share = 1. / len(words)
+    """
+    if node.operator != "/" or not divides_whole(node):
+        return None
+    parts = parts_of(node.left, node.right)
+    if Part.FRACTION in parts:
+        return _report_mixed_callers(node)
+    rounding = callee(receiving_call(node))
+    if rounding == "math.floor" or (rounding == "int" and Part.SIGN not in parts):
+        return None  # it rounds down anyway
+    edit = node.set_operator("//")
+    if Part.UNKNOWN not in parts:
+        return fix(
+            node, _MESSAGE, edit, safe=Part.GUESS not in parts, evidence="both sides are integers"
+        )
+    if rounding == "int":
+        return None
+    if use := _use_as_integer(node):
+        evidence = f"the quotient is needed as an integer at {use.where}"
+        return fix(node, _MESSAGE, edit, safe=False, evidence=evidence)
+    return report(node, f"{_MESSAGE} Write `//` if both sides are integers here.")
+
+
+def _report_mixed_callers(node: Operation) -> Match | None:
+    def may_be_whole(side: Node) -> bool:
+        is_given = isinstance(side.definition.ast, ast.arg)
+        choices = side.previous() if is_given else [side]
+        return any(not parts_of(choice) & (Part.FRACTION | Part.UNKNOWN) for choice in choices)
+
+    if may_be_whole(node.left) and may_be_whole(node.right):
+        return report(node, f"{_MESSAGE} Some callers pass integers here, and others floats.")
+    return None
+
+
+def _use_as_integer(quotient: Node) -> Node | None:
+    found = [quotient]
+    for node in found:
+        for use in [node, *node.uses()]:
+            if _needs_integer(use):
+                return use
+            outer = use.parent
+            is_sum = isinstance(outer, Operation) and outer.operator in ("+", "-", "*", "/")
+            is_carried = is_sum or isinstance(outer.ast, ast.UnaryOp)
+            if is_carried and outer not in found and len(found) < _MOST_STEPS:
+                found.append(outer)
+    return None
+
+
+def _needs_integer(use: Node) -> bool:
+    if isinstance(use.parent.ast, ast.Tuple | ast.List):
+        use = use.parent
+    parent, call = use.parent, receiving_call(use)
+    if isinstance(parent, Subscript):
+        return parent.index == use and "dict" not in containers(parent.receiver)
+    if isinstance(parent, Operation) and parent.operator == "*":
+        other = parent.left if parent.right == use else parent.right
+        return isinstance(other.ast, ast.List | ast.Tuple) or is_string(other)
+    if call and not call.callees:
+        keyword = next((name for name, arg in call.keywords.items() if arg == use), None)
+        if keyword:
+            return keyword in _INTEGER_KEYWORDS
+        return last_word(call) in _TAKES_INTEGERS and callee(call) not in (
+            "numpy.reshape",
+            "numpy.repeat",
+            "torch.topk",
+            "torch.chunk",
+            "torch.reshape",
+            "torch.narrow",
+            "torch.range",
+        )
+    return isinstance(parent.ast, ast.Slice)

@@ -1,0 +1,89 @@
+import ast
+from collections.abc import Iterator
+
+from mlmigrate.api import (
+    Attribute,
+    Call,
+    Match,
+    Name,
+    Node,
+    Operation,
+    Primitive,
+    fix,
+    report,
+    rule,
+)
+from mlmigrate_codemods.python.common.era import is_python2
+from mlmigrate_codemods.python.common.nodes import callee, is_field, position
+
+_NONE = Primitive(type(None), None)
+_MESSAGE = "`None` was less than everything, and cannot be ordered now."
+
+
+@rule(
+    "python/none-order",
+    on=[ast.Compare, "builtins.max()", "builtins.min()"],
+    changed="3.0",
+    silent=True,
+    errors=["TypeError: '>' not supported between instances of 'int' and 'NoneType'"],
+)
+def none_order(node: Operation | Call) -> Match | None:
+    """Spell out that `None` was less than any number.
+
+     best = None
+     for score in [1, 2]:
+    -    if score > best:
+    +    if best is None or score > best:
+             best = score
+    """
+    if isinstance(node, Operation) and node.operator not in ("<", "<=", ">", ">="):
+        return None
+    sides = node.args if isinstance(node, Call) else [node.left, node.right]
+    empty = [side for side in sides if _may_be_none(side)]
+    if len(sides) < 2 or not empty or not is_python2(node):
+        return None
+    side = empty[0]
+    evidence = f"`{side.text}` may be None"
+    if isinstance(node, Call) or len(empty) > 1 or len(node.ast.ops) > 1:
+        return report(node, f"{_MESSAGE} Test for it first.", evidence)
+    was_true = (side == node.left) == node.operator.startswith("<")
+    template = "{x} is None or {test}" if was_true else "{x} is not None and {test}"
+    return fix(
+        node, _MESSAGE, node.replace(template, x=side, test=node), safe=False, evidence=evidence
+    )
+
+
+def _may_be_none(side: Node) -> bool:
+    """Only a variable: a field that starts as None is nearly always set before it is read."""
+    if _NONE not in side.value or not isinstance(side, Name | Attribute) or not side.is_pure:
+        return False
+    if isinstance(side, Attribute) and not _is_running_best(side):
+        return False
+    written = (origin for origin in side.origins() if isinstance(origin.ast, ast.Constant))
+    is_local = any(
+        o.literal is None
+        and (o.scope == side.scope or o.parent.parent == side.scope or isinstance(side, Attribute))
+        for o in written
+    )
+    return is_local and not any(map(_is_tested, _earlier_mentions(side)))
+
+
+def _is_running_best(field: Node) -> bool:
+    """The branch that the comparison opens assigns to it."""
+    targets = (t for line in field.statement.children("body") for t in line.children("targets"))
+    return any(map(field.is_spelt_like, targets))
+
+
+def _earlier_mentions(side: Node) -> Iterator[Node]:
+    earlier = (
+        n for n in side.scope.walk() if type(n) is type(side) and position(n) < position(side)
+    )
+    return filter(side.is_spelt_like, earlier)
+
+
+def _is_tested(mention: Node) -> bool:
+    parent = mention.parent
+    if isinstance(parent, Operation):
+        return parent.right.literal is None
+    is_operand = isinstance(parent.ast, ast.BoolOp | ast.UnaryOp)
+    return is_operand or is_field(mention, "test") or callee(parent) in ("isinstance", "type")

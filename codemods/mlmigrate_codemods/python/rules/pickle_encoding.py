@@ -1,0 +1,44 @@
+from mlmigrate.api import Call, Match, Node, Subscript, fix, rule
+from mlmigrate_codemods.python.common.era import is_python2
+from mlmigrate_codemods.python.common.nodes import attribute_on, callee, last_word
+
+_LOADERS = [
+    f"{module}.{name}()"
+    for module in ("pickle", "cPickle")
+    for name in ("load", "loads", "Unpickler")
+]
+
+
+@rule(
+    "python/pickle-encoding",
+    on=[*_LOADERS, "numpy.load()"],
+    changed="3.0",
+    silent=True,
+    errors=["UnicodeDecodeError: 'ascii' codec can't decode byte 0xe9"],
+)
+def pickle_encoding(call: Call) -> Match | None:
+    """Load the pickles that Python 2 wrote with `encoding='latin1'`.
+
+    Arrays and dates need it, and it changes nothing for a pickle that Python 3 wrote. A Python 2
+    `str` that held UTF-8 comes out garbled: `.encode('latin1').decode()` restores it.
+
+         import pickle
+        -data = pickle.load(open('data.pkl', 'rb'))
+        +data = pickle.load(open('data.pkl', 'rb'), encoding='latin1')
+    """
+    if call.passes(4, "encoding") or call.unpacks or not call.args or not is_python2(call):
+        return None
+    if callee(call) == "numpy.load" and not any(map(_is_unwrapped, call.uses())):
+        return None
+    if any(last_word(origin) == "dumps" for origin in call.args[0].origins()):
+        return None
+    message = "A pickle from Python 2 needs an encoding for its strings and arrays."
+    return fix(call, message, call.add_argument("encoding", "'latin1'"), safe=False)
+
+
+def _is_unwrapped(array: Node) -> bool:
+    """`.item()` or `[()]` takes out a pickled object."""
+    parent = array.parent
+    return attribute_on(array) == "item" or (
+        isinstance(parent, Subscript) and parent.index.text == "()"
+    )

@@ -1,0 +1,26 @@
+from mlmigrate.api import Call, Match, Project, report, rule
+from mlmigrate_codemods.python.common.era import is_python2
+
+_CHANGED = ("choice", "randint", "randrange", "sample", "shuffle")
+
+
+@rule("python/random-stream", on="random.seed()", changed="3.2", silent=True)
+def random_stream(call: Call) -> Match | None:
+    """Report a seed after which `shuffle`, `choice`, `sample` or `randint` give other results.
+
+    They draw integers in another way since Python 3.2. `random.random` and NumPy's generator give
+    what they gave.
+    """
+    if not call.args or not is_python2(call):
+        return None
+    draw = next(filter(call.is_connected_to, call.project.shared(_draws)), None)
+    if draw is None:
+        return None
+    message = (
+        "This seed gives other draws than in Python 2. Save any split that must stay the same."
+    )
+    return report(call, message, f"`{draw.text}` at {draw.where}")
+
+
+def _draws(project: Project) -> list[Call]:
+    return [call for name in _CHANGED for call in project.calls(f"random.{name}")]

@@ -1,0 +1,27 @@
+from mlmigrate.api import Call, Match, fix, rule
+from mlmigrate_codemods.python.common.era import is_python2
+from mlmigrate_codemods.python.common.nodes import callee, is_builtin
+from mlmigrate_codemods.python.common.numbers import Part, parts_of
+
+_HELPER = '''\
+def {name}(x):
+    """Round as Python 2 did: halves away from zero, and to a float."""
+    return float(decimal.Decimal(float(x)).to_integral_value(decimal.ROUND_HALF_UP))'''
+
+
+@rule("python/round", on="builtins.round()", changed="3.0", silent=True)
+def round_(call: Call) -> Match | None:
+    """Keep rounding halves away from zero: `round(2.5)` was 3.0, and is 2 now.
+
+    A small helper takes the place of `round` where it makes a whole number, as for a size.
+    Rounding to some digits, which is mostly for display, is left alone.
+    """
+    number, digits = call.arg(0), call.arg(1, "ndigits")
+    if number is None or (digits and digits.literal != 0) or not is_builtin(call.function):
+        return None
+    is_whole = not parts_of(number) & (Part.FRACTION | Part.UNKNOWN)
+    if not is_python2(call) or (is_whole and callee(call.parent) == "int"):
+        return None
+    edits = [call.function.replace("{f}", f=call.helper("round_half_away", _HELPER))]
+    edits += [digits.delete()] if digits else []
+    return fix(call, "`round` sends halves to the even neighbour now.", *edits, safe=False)
