@@ -77,7 +77,8 @@ class Moves:
         is_seen_to = moved and not imports.binds_top(alias) and self._edit_import(alias, moved)
         if is_seen_to and f"{moved}{old.removeprefix(source)}" == new:
             return []
-        is_name = "." in new and _is_importable(new)
+        is_module = isinstance(mention.ast, ast.Name) and imports.binds_top(alias)
+        is_name = "." in new and _is_importable(new) and not is_module
         return [mention.rename(new) if is_name else mention.replace(new)]
 
 
@@ -97,7 +98,8 @@ def _keeps_its_name(alias: Node, new: str) -> bool:
 def _is_module_rename(alias: Node, new: str) -> bool:
     """`import a` becomes `import b`."""
     is_plain = imports.binds_top(alias) and "." not in alias.ast.name + new
-    return is_plain and _is_importable(new) and bool(imports.local_uses(alias))
+    is_used = imports.local_uses(alias) or imports.is_exported(alias)
+    return is_plain and _is_importable(new) and bool(is_used)
 
 
 def _is_importable(new: str) -> bool:

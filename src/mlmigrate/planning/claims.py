@@ -26,12 +26,11 @@ class Claims:
         if self._found.intersection(whole) or self._is_rewritten(node):
             return True
         if isinstance(node.ast, ast.Name) and (alias := imports.alias_behind(node)):
-            return self._is_rewritten(alias) and not imports.binds_top(alias)
+            return self._is_rewritten(alias) and not _is_dotted(alias)
         if not isinstance(node.ast, ast.alias) or imports.is_exported(node):
             return False
         # An import goes with its last use. `import a.b` does not, as its uses are those of `a`.
-        is_dotted = imports.binds_top(node) and "." in node.ast.name
-        uses = [] if is_dotted else imports.local_uses(node)
+        uses = [] if _is_dotted(node) else imports.local_uses(node)
         return bool(uses) and all(map(self._is_rewritten, uses))
 
     def _is_rewritten(self, node: Node) -> bool:
@@ -55,3 +54,7 @@ class Claims:
                 yield from [Span(position, hole.start)] if position < hole.start else []
                 position = max(position, hole.end)
             yield from [Span(position, edit.span.end)] if position < edit.span.end else []
+
+
+def _is_dotted(alias: Node) -> bool:
+    return imports.binds_top(alias) and "." in alias.ast.name
