@@ -1,7 +1,6 @@
 """Whether a file holds text or bytes, going by what is done with it. Python 2 did not ask."""
 
 import ast
-import codecs
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -67,8 +66,10 @@ class Opening:
 
     @cached_property
     def binary_use(self) -> Node | None:
-        users = [receiving_call(handle) for handle in self.handles]
-        users = [call for call in users if is_pickler(call) or callee(call) in _BINARY_FILE_USERS]
+        calls = map(receiving_call, self.handles)
+        users: list[Node | None] = [
+            call for call in calls if is_pickler(call) or callee(call) in _BINARY_FILE_USERS
+        ]
         takers = (receiving_call(p) for p in self.pieces if last_word(p) == "read")
         users += [call for call in takers if last_word(call) in _BYTES_USERS or is_pickler(call)]
         users += [r for data in self._written for r in roots(data) if _makes_bytes(r)]
@@ -86,12 +87,10 @@ class Opening:
             (c for c in calls if callee(c) in ("json.dump", "print")), None
         ):
             return found
-        if "r" not in self.mode:
-            return next(
-                (data for data in self._written if any(map(_is_plain_text, roots(data)))), None
-            )
-        if any(map(_is_read_by_size, self.handles)) or any(map(_meets_bytes, self.pieces)):
+        if any(map(_is_used_by_offset, self.handles)) or any(map(_meets_bytes, self.pieces)):
             return None
+        if "r" not in self.mode:
+            return next((d for d in self._written if any(map(_is_plain_text, roots(d)))), None)
         if found := text_use(self.pieces):
             return found
         if not is_python2(self.call) or any(map(is_decoded, self.pieces)):
@@ -138,7 +137,8 @@ def is_text(root: Node) -> bool:
         return file.is_text
     name = callee(root) or root.qualname or ""
     is_option = any(getattr(fact, "library", None) == "argparse" for fact in root.value)
-    is_literal = isinstance(root.literal, str) or isinstance(root.ast, ast.JoinedStr)
+    is_written = isinstance(root.literal, str) and not _is_binary_literal(root)
+    is_literal = is_written or isinstance(root.ast, ast.JoinedStr)
     return is_literal or is_option or name in _TEXT_MAKERS or name.startswith("os.path.")
 
 
@@ -150,18 +150,17 @@ def is_bytes(root: Node) -> bool:
     return _makes_bytes(root) or last_word(root) == "encode" or bool(libraries & _BINARY_LIBRARIES)
 
 
-def text_codec(call: Call, position: int = 0) -> str | None:
-    """The usual name of the character set that an `encode` or `decode` call names."""
-    given = call.arg(position, "encoding")
-    name = given.value.constant if given else "utf-8"
-    try:
-        return codecs.lookup(name).name if isinstance(name, str) and "a".encode(name) else None
-    except (LookupError, UnicodeError):
-        return None
-
-
 def _is_plain_text(root: Node) -> bool:
-    return callee(root) not in OPENERS and is_text(root)
+    return callee(root) not in OPENERS and root.literal != "" and is_text(root)
+
+
+def _is_binary_literal(node: Node) -> bool:
+    """Python 2 needed no `b` before a magic number."""
+    text = node.literal
+    if not isinstance(text, str):
+        return isinstance(text, bytes)
+    is_escaped = "\\x" in node.text or "\\0" in node.text
+    return is_escaped and getattr(node.ast, "kind", None) != "u" and is_python2(node)
 
 
 def is_pickler(call: Node | None) -> bool:
@@ -180,11 +179,13 @@ def _makes_bytes(root: Node) -> bool:
 
 def _meets_bytes(piece: Node) -> bool:
     around = method_called_on(piece) or piece.parent
-    return any(isinstance(other.literal, bytes) for other in around.children())
+    return last_word(around) in _BYTES_USERS or any(map(_is_binary_literal, around.children()))
 
 
-def _is_read_by_size(handle: Node) -> bool:
+def _is_used_by_offset(handle: Node) -> bool:
     call = method_called_on(handle)
+    if call and call.method == "seek":
+        return [arg.literal for arg in call.args] != [0]
     return bool(call and call.method in ("read", "readinto") and call.args)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache
 
 from mlmigrate.api import Attribute, Container, Function, Node, Project
-from mlmigrate_codemods.python.common.nodes import callee
+from mlmigrate_codemods.python.common.nodes import callee, containers
 
 
 def is_own(method: Attribute) -> bool:
@@ -19,7 +19,7 @@ def rival(method: Attribute) -> Node | None:
     receiver = method.receiver
     if members := receiver.members(method.name):
         return members[0]
-    is_known = receiver.value.is_certain and callee(receiver) != "super"
+    is_known = containers(receiver) or (receiver.value.is_certain and callee(receiver) != "super")
     definitions = [] if is_known else method.project.shared(_named(method.name))
     return next(filter(method.is_connected_to, definitions), None)
 

@@ -48,6 +48,7 @@ _ALIKE = words(
     "pow power prod ravel reshape sorted square squeeze sum tolist transpose"
 )
 _FILLED = words("numpy.zeros numpy.ones numpy.empty numpy.eye")
+_DTYPE_POSITIONS = {"astype": 0, "cast": 1}
 _SIZES = words("shape size")
 _COUNTS = words("ndim size width height in_features out_features in_channels out_channels")
 
@@ -126,7 +127,7 @@ def _results(call: Call) -> list[Node | Part]:
         return []
     if name in ("int", "long"):
         return [Part.NONE]
-    if dtype := call.arg(0 if word == "astype" else None, "dtype"):
+    if dtype := call.arg(_DTYPE_POSITIONS.get(word), "dtype"):
         is_float = "float" in dtype.text.lower() or "double" in dtype.text
         return [Part.FRACTION if is_float else Part.NONE if "int" in dtype.text else Part.UNKNOWN]
     if name in _WHOLE or word in _WHOLE_RESULTS or (name == ".size" and call.args):

@@ -17,7 +17,7 @@ _RENAMED = {
 }
 _CMP = '''\
 def {name}(a, b):
-    """Return -1, 0 or 1, as Python 2's builtin did."""
+    """Return -1, 0 or 1, as Python 2's `cmp` did."""
     return int(a > b) - int(a < b)'''
 _ADVICE = {
     "buffer": "Use `memoryview` or a slice.",
@@ -85,7 +85,7 @@ def _replacement(node: Name, call: Call | None) -> Edit | None:
     if new := _RENAMED.get(node.name):
         return node.rename(new) if "." in new else node.replace(new)
     if node.name == "cmp":
-        return node.replace("{cmp}", cmp=node.helper("cmp", _CMP))
+        return node.replace("{cmp}", cmp=node.helper("compare", _CMP))
     if call is None or call.unpacks:
         return None
     holes = dict(zip("abc", call.args, strict=False))

@@ -1,6 +1,7 @@
 from mlmigrate.api import Call, Edit, Match, Node, fix, report, rule
+from mlmigrate_codemods.python.common.codecs import report_binary_codec, text_codec
 from mlmigrate_codemods.python.common.era import is_python2
-from mlmigrate_codemods.python.common.files import is_bytes, is_text, opening, text_codec
+from mlmigrate_codemods.python.common.files import is_bytes, is_text, opening
 from mlmigrate_codemods.python.common.nodes import callee
 from mlmigrate_codemods.python.common.strings import roots
 
@@ -30,7 +31,7 @@ def decode(call: Call) -> Match | None:
         return None
     codec, sources = text_codec(call, shift), roots(data)
     if not shift and codec is None:
-        return _report_other_codec(call)
+        return report_binary_codec(call)
     if tested := _type_test(call, data):
         if tested.qualname == "builtins.str" and is_python2(call):
             message = "What needs decoding is `bytes` now."
@@ -59,10 +60,3 @@ def _type_test(call: Call, data: Node) -> Node | None:
             if args and args[0].is_spelt_like(data):
                 return args[-1] if holds and check == test else test
     return None
-
-
-def _report_other_codec(call: Call) -> Match | None:
-    name = call.args[0].literal if call.args else None
-    if name not in ("hex", "base64", "zlib", "rot13", "string_escape", "string-escape"):
-        return None
-    return report(call, f"`{name}` is no text encoding. Use the `codecs` module on bytes.")

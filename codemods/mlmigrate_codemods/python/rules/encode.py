@@ -1,8 +1,9 @@
 import ast
 
 from mlmigrate.api import Call, Match, Node, Operation, fix, report, rule
+from mlmigrate_codemods.python.common.codecs import report_binary_codec, text_codec
 from mlmigrate_codemods.python.common.era import is_python2
-from mlmigrate_codemods.python.common.files import Opening, opening, text_codec
+from mlmigrate_codemods.python.common.files import Opening, opening
 from mlmigrate_codemods.python.common.nodes import callee, is_field, is_string, receiving_call
 from mlmigrate_codemods.python.common.strings import derived, is_decoded, roots, text_use
 
@@ -30,15 +31,7 @@ def encode(call: Call) -> Match | None:
     if text is None or call.callees or not (call.args or is_string(text)):
         return None
     if codec is None:
-        if call.args and call.args[0].literal in (
-            "hex",
-            "base64",
-            "zlib",
-            "rot13",
-            "string_escape",
-        ):
-            return report(call, "This is no text encoding. Use the `codecs` module on bytes.")
-        return None
+        return report_binary_codec(call)
     pieces = _with_formatted(derived(call))
     files = [file for piece in pieces for file in _files_written(piece)]
     if any(map(is_decoded, pieces)) or not all(file.is_text for file in files):
@@ -46,16 +39,25 @@ def encode(call: Call) -> Match | None:
     use = text_use(pieces) or next((file.call for file in files), None)
     use = use or (next(filter(_is_shown, pieces), None) if is_python2(call) else None)
     if use is None:
-        return None
+        return _report_idiom(call)
     message = "`encode` gives bytes now, which do not mix with text."
     evidence = f"it is used as text at {use.where}"
-    if call.arg(1, "errors") and not codec.startswith("utf"):  # it drops or replaces characters
+    if not codec.startswith("utf") and (call.arg(1, "errors") or not files):
+        # It may drop, replace or refuse characters, and that has to stay.
         edit = call.replace(f"{{data}}.decode({codec!r})", data=call)
         return fix(call, message, edit, safe=False, evidence=evidence)
     edits = [edit for file in files for edit in file.codec_edits(codec)]
     return fix(
         call, message, call.replace("{text}", text=text), *edits, safe=False, evidence=evidence
     )
+
+
+def _report_idiom(call: Call) -> Match | None:
+    """`if isinstance(s, unicode): s = s.encode()` made a `str` of either kind of string."""
+    tests = (test for test, holds in call.conditions if holds and callee(test) == "isinstance")
+    if not any(test.children("args")[-1].qualname == "builtins.unicode" for test in tests):
+        return None
+    return report(call, "This makes bytes of every string now. Remove it if text is wanted.")
 
 
 def _formatting(piece: Node) -> Node | None:

@@ -26,11 +26,14 @@ def hash_text(call: Call) -> Match | None:
 
      import hashlib
     -digest = hashlib.md5('run').hexdigest()
-    +digest = hashlib.md5('run'.encode()).hexdigest()
+    +digest = hashlib.md5(b'run').hexdigest()
     """
     data, digest = call.arg(0), call.receiver
     if data is None or (digest and Unknown("hashlib") not in digest.value):
         return None
+    if isinstance(data.literal, str) and data.literal.isascii():
+        edit = data.replace("{raw}", raw=repr(data.literal.encode()))
+        return fix(call, "This takes only bytes now.", edit, safe=True)
     sources = roots(data)
     if sources and all(map(is_text, sources)):
         edit = data.replace("{text}.encode()", text=data)

@@ -2,6 +2,7 @@ import ast
 
 from mlmigrate.api import Match, Node, Operation, Subscript, fix, report, rule
 from mlmigrate_codemods.python.common.nodes import (
+    attribute_on,
     callee,
     containers,
     is_string,
@@ -19,6 +20,7 @@ _TAKES_INTEGERS = words(
     "BatchNorm3d InstanceNorm2d MaxPool1d MaxPool2d AvgPool1d AvgPool2d ReflectionPad2d"
 )
 _INTEGER_KEYWORDS = words("batch_size kernel_size num_workers padding stride groups dilation")
+_TENSOR_MEMBERS = words("backward cuda detach grad")
 _MOST_STEPS = 200
 
 
@@ -57,7 +59,7 @@ def integer_division(node: Operation) -> Match | None:
         return fix(
             node, _MESSAGE, edit, safe=Part.GUESS not in parts, evidence="both sides are integers"
         )
-    if rounding == "int":
+    if rounding == "int" or any(attribute_on(use) in _TENSOR_MEMBERS for use in node.uses()):
         return None
     if use := _use_as_integer(node):
         evidence = f"the quotient is needed as an integer at {use.where}"

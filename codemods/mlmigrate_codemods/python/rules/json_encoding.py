@@ -1,6 +1,6 @@
 from mlmigrate.api import Call, Match, fix, rule
+from mlmigrate_codemods.python.common.codecs import text_codec
 from mlmigrate_codemods.python.common.era import is_python2
-from mlmigrate_codemods.python.common.files import text_codec
 
 
 @rule(
@@ -19,5 +19,5 @@ def json_encoding(call: Call) -> Match | None:
     encoding = call.arg(None, "encoding")
     if encoding is None:
         return None
-    is_usual = text_codec(call, position=9) == "utf-8" or not is_python2(call)
+    is_usual = text_codec(call, position=None) == "utf-8" or not is_python2(call)
     return fix(call, "`json` takes no `encoding` now.", encoding.delete(), safe=is_usual)

@@ -53,10 +53,15 @@ def lists(call: Call) -> Match | None:
     if need is None:
         return None
     is_tuple = name == "filter" and containers(call.args[-1]) == {"tuple"}
-    edit = call.replace("tuple({x})" if is_tuple else "list({x})", x=call)
+    edit = call.replace("tuple({x})" if is_tuple else _list_template(call), x=call)
     message = f"`{name.lstrip('.')}` no longer gives a list."
     evidence = f"the result {need.reason} at {need.use.where}"
     return fix(call, message, edit, safe=need.is_proved, evidence=evidence)
+
+
+def _list_template(call: Call) -> str:
+    """Old code often has a variable called `list`."""
+    return "list({x})" if call.code("list").parts == ("list",) else "[*{x}]"
 
 
 def _is_view(call: Call) -> bool:

@@ -37,7 +37,10 @@ _URLS = {
     "urllib2.httplib": "http.client",
 }
 _TYPES = {
-    **{f"types.{name}Type": name.lower() for name in ("Dict", "Float", "Int", "List", "Slice", "Tuple", "Type")},
+    **{
+        f"types.{name}Type": name.lower()
+        for name in ("Dict", "Float", "Int", "List", "Slice", "Tuple", "Type")
+    },
     "types.BooleanType": "bool",
     "types.DictionaryType": "dict",
     "types.LongType": "int",
@@ -53,7 +56,6 @@ _MOVES = Moves(
             **_TYPES,
             **_from("UserDict", "collections", "UserDict"),
             **_from("UserList", "collections", "UserList"),
-            "UserDict.DictMixin": "collections.abc.MutableMapping",
             "ConfigParser.SafeConfigParser": "configparser.ConfigParser",
             "itertools.ifilterfalse": "itertools.filterfalse",
             "itertools.izip_longest": "itertools.zip_longest",

@@ -13,7 +13,7 @@ from mlmigrate.api import (
     report,
     rule,
 )
-from mlmigrate_codemods.python.common.era import is_python2
+from mlmigrate_codemods.python.common.era import is_python2, module_of
 from mlmigrate_codemods.python.common.nodes import callee, is_field, position
 
 _NONE = Primitive(type(None), None)
@@ -39,7 +39,7 @@ def none_order(node: Operation | Call) -> Match | None:
     if isinstance(node, Operation) and node.operator not in ("<", "<=", ">", ">="):
         return None
     sides = node.args if isinstance(node, Call) else [node.left, node.right]
-    empty = [side for side in sides if _may_be_none(side)]
+    empty = [side for side in sides if _may_be_none(side, sides)]
     if len(sides) < 2 or not empty or not is_python2(node):
         return None
     side = empty[0]
@@ -53,25 +53,28 @@ def none_order(node: Operation | Call) -> Match | None:
     )
 
 
-def _may_be_none(side: Node) -> bool:
-    """Only a variable: a field that starts as None is nearly always set before it is read."""
+def _may_be_none(side: Node, others: list[Node]) -> bool:
     if _NONE not in side.value or not isinstance(side, Name | Attribute) or not side.is_pure:
         return False
-    if isinstance(side, Attribute) and not _is_running_best(side):
+    if any(isinstance(source.ast, ast.BoolOp | ast.IfExp) for source in side.sources()):
         return False
-    written = (origin for origin in side.origins() if isinstance(origin.ast, ast.Constant))
-    is_local = any(
-        o.literal is None
-        and (o.scope == side.scope or o.parent.parent == side.scope or isinstance(side, Attribute))
-        for o in written
+    # A None from further away is nearly always replaced before it is compared.
+    is_near = _takes_over(side, others) if isinstance(side, Attribute) else _starts_as_none(side)
+    return is_near and not any(map(_is_tested, _earlier_mentions(side)))
+
+
+def _starts_as_none(variable: Node) -> bool:
+    scopes = (variable.scope, module_of(variable))
+    return any(origin.literal is None and origin.scope in scopes for origin in variable.origins())
+
+
+def _takes_over(field: Node, others: list[Node]) -> bool:
+    """As a running best does: the branch assigns it what it was compared with."""
+    return any(
+        field.is_spelt_like(target) and any(map(line.child("value").is_spelt_like, others))
+        for line in field.statement.children("body")
+        for target in line.children("targets")
     )
-    return is_local and not any(map(_is_tested, _earlier_mentions(side)))
-
-
-def _is_running_best(field: Node) -> bool:
-    """The branch that the comparison opens assigns to it."""
-    targets = (t for line in field.statement.children("body") for t in line.children("targets"))
-    return any(map(field.is_spelt_like, targets))
 
 
 def _earlier_mentions(side: Node) -> Iterator[Node]:

@@ -65,6 +65,6 @@ def renamed_method(method: Attribute) -> Match | None:
         return None
     if new:
         return fix(method, f"`{name}` is now `{new}`.", method.rename(new), safe=is_known)
-    return call and fix(
-        method, f"`{name}` is gone.", call.replace("list({x})", x=owner), safe=is_known
-    )
+    if call is None:
+        return None
+    return fix(method, f"`{name}` is gone.", call.replace("list({x})", x=owner), safe=is_known)

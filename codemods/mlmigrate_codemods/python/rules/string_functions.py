@@ -40,7 +40,8 @@ def string_functions(node: Node) -> Match | None:
         listed = ", ".join(f"{{{hole}}}" for hole in rest)
         edit = call.replace(f"{{text}}.{name}({listed})", text=args[0], **rest)
     else:
-        edit = node.replace(f"str.{name}")
+        is_binary = any(isinstance(arg.literal, bytes) for arg in args)
+        edit = node.replace(f"{'bytes' if is_binary else 'str'}.{name}")
     return fix(node, f"`string.{name}` is a method of `str` now.", edit, safe=True)
 
 
