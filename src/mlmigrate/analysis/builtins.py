@@ -38,7 +38,7 @@ _COLLECTS = {
     **dict.fromkeys(["reversed", "itertools.cycle", "itertools.islice"], "iterator"),
     "frozenset": "set",
 }
-_DICTS = {"dict", "collections.OrderedDict", "collections.defaultdict", "collections.Counter"}
+_DICTS = {"dict", "collections.OrderedDict", "collections.Counter"}
 _SAME = {"iter", "copy.copy", "copy.deepcopy", "tqdm.tqdm", "tqdm.auto.tqdm", "tqdm.tqdm_notebook"}
 _COUNTS = {
     "range",
@@ -69,8 +69,10 @@ def call(name: str, call: Call) -> bool:
         graph.create(_new(call, "list"), [Primitive(int)])
     elif name in _COLLECTS:
         _pour(call, first, _new(call, _COLLECTS[name]))
+    elif name == "collections.defaultdict":
+        _default_dict(call)
     elif name in _DICTS:
-        _dict(call, first if name != "collections.defaultdict" else None)
+        _dict(call, first)
     elif first is None:
         return False
     elif name in _SAME:
@@ -202,6 +204,15 @@ def _dict(call: Call, source: Cell | None) -> None:
     container = Container("dict", call.result)
     call.give([container])
     _fill(call, container, source)
+
+
+def _default_dict(call: Call) -> None:
+    items = _new(call, "dict")
+    made = call.solver.graph.slot(call.result, "default")
+    call.solver.graph.link(made, items)
+    for factory in call.arg(0):
+        type(call)(call.solver, call.site, made, depth=call.depth).forward(factory)
+    _dict(call, call.cell(1))
 
 
 def _fill(call: Call, container: Container, source: Cell | None) -> None:
