@@ -38,7 +38,7 @@ _COLLECTS = {
     **dict.fromkeys(["reversed", "itertools.cycle", "itertools.islice"], "iterator"),
     "frozenset": "set",
 }
-_DICTS = {"dict", "collections.OrderedDict", "collections.Counter"}
+_DICTS = {"dict", "collections.OrderedDict"}
 _SAME = {"iter", "copy.copy", "copy.deepcopy", "tqdm.tqdm", "tqdm.auto.tqdm", "tqdm.tqdm_notebook"}
 _COUNTS = {
     "range",
@@ -71,6 +71,8 @@ def call(name: str, call: Call) -> bool:
         _pour(call, first, _new(call, _COLLECTS[name]))
     elif name == "collections.defaultdict":
         _default_dict(call)
+    elif name == "collections.Counter":
+        _counter(call, first)
     elif name in _DICTS:
         _dict(call, first)
     elif first is None:
@@ -136,7 +138,7 @@ def method(receiver: Fact, name: str, call: Call) -> bool:
             graph.link(everything, _new(call, "list"))
         case "keys" | "iterkeys":
             graph.link(graph.slot(receiver, Slot.KEYS), _new(call, "list"))
-        case "items" | "iteritems":
+        case "items" | "iteritems" | "most_common":
             _pairs(call, [graph.slot(receiver, Slot.KEYS), everything])
         case "copy":
             call.give([receiver])
@@ -213,6 +215,14 @@ def _default_dict(call: Call) -> None:
     for factory in call.arg(0):
         type(call)(call.solver, call.site, made, depth=call.depth).forward(factory)
     _dict(call, call.cell(1))
+
+
+def _counter(call: Call, source: Cell | None) -> None:
+    graph, counter = call.solver.graph, Container("dict", call.result)
+    graph.create(_new(call, "dict"), [Primitive(int)])
+    _pour(call, source, graph.slot(counter, Slot.KEYS))
+    is_table = any(fact.type == "dict" for fact in call.arg(0).of(Container))
+    _fill(call, counter, source if is_table else None)
 
 
 def _fill(call: Call, container: Container, source: Cell | None) -> None:
