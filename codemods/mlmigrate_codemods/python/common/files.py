@@ -11,6 +11,7 @@ from mlmigrate_codemods.python.common.nodes import (
     callee,
     is_field,
     is_iterated,
+    is_print_target,
     last_word,
     method_called_on,
     receiving_call,
@@ -82,12 +83,11 @@ class Opening:
 
     @cached_property
     def text_use(self) -> Node | None:
-        calls = map(receiving_call, self.handles)
-        if found := self.csv_use or next(
-            (c for c in calls if callee(c) in ("json.dump", "print")), None
-        ):
+        dumped = (h for h in self.handles if callee(receiving_call(h)) == "json.dump")
+        printed = filter(is_print_target, self.handles)
+        if found := self.csv_use or next(dumped, None) or next(printed, None):
             return found
-        if any(map(_is_used_by_offset, self.handles)) or any(map(_meets_bytes, self.pieces)):
+        if any(map(_is_used_by_offset, self.handles)) or any(map(meets_bytes, self.pieces)):
             return None
         if "r" not in self.mode:
             return next((d for d in self._written if any(map(_is_plain_text, roots(d)))), None)
@@ -136,6 +136,8 @@ def is_text(root: Node) -> bool:
     if file := opening(root):
         return file.is_text
     name = callee(root) or root.qualname or ""
+    if isinstance(root, Call) and name in ("codecs.open", "io.open"):
+        return root.passes(2 if name == "codecs.open" else 3, "encoding")
     is_option = any(getattr(fact, "library", None) == "argparse" for fact in root.value)
     is_written = isinstance(root.literal, str) and not _is_binary_literal(root)
     is_literal = is_written or isinstance(root.ast, ast.JoinedStr)
@@ -177,7 +179,7 @@ def _makes_bytes(root: Node) -> bool:
     return last_word(root) in _BYTES_MAKERS or is_pickler(root) or isinstance(root.literal, bytes)
 
 
-def _meets_bytes(piece: Node) -> bool:
+def meets_bytes(piece: Node) -> bool:
     around = method_called_on(piece) or piece.parent
     return last_word(around) in _BYTES_USERS or any(map(_is_binary_literal, around.children()))
 

@@ -58,8 +58,8 @@ def need_for_list(call: Call, kind: Kind) -> Need | None:
         return None
     if kind != "range" and (change := _change_to_source(call)):
         return Need(change, "is read while its source changes")
-    if kind == "iterator":
-        needs += filter(None, [_second_pass(uses), _escape(call, uses)])
+    needs += filter(None, [_second_pass(uses) if kind == "iterator" else None])
+    needs += filter(None, [_escape(uses) if kind != "range" else None])
     return max(needs, key=lambda need: need.is_proved, default=None)
 
 
@@ -166,7 +166,7 @@ def _outlives_binding(use: Name) -> bool:
     return False
 
 
-def _escape(call: Call, uses: list[Node]) -> Need | None:
+def _escape(uses: list[Node]) -> Need | None:
     """It is kept or handed on, and some who read it cannot be seen."""
     for use in uses:
         parent = use.parent

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from mlmigrate.api import Attribute, Call, Container, Name, Node, Primitive
+from mlmigrate.api import Attribute, Call, Container, Name, Node, Operation, Primitive
 from mlmigrate_codemods.python.common.era import module_of
 
 LOOPS = (ast.For, ast.comprehension)
@@ -53,6 +53,16 @@ def is_field(node: Node, field: str) -> bool:
 
 def is_iterated(node: Node) -> bool:
     return isinstance(node.parent.ast, LOOPS) and is_field(node, "iter")
+
+
+def is_print_target(node: Node) -> bool:
+    """Whether it is the `f` of `print(x, file=f)`, or of a `print >>f, x` that still parses."""
+    parent = node.parent
+    if isinstance(parent, Operation):
+        return parent.operator == ">>" and parent.left.qualname == "builtins.print"
+    return (
+        isinstance(parent, Call) and callee(parent) == "print" and parent.arg(None, "file") == node
+    )
 
 
 def is_string(node: Node) -> bool:

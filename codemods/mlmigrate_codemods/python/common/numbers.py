@@ -16,6 +16,7 @@ from mlmigrate.api import (
     Primitive,
     Project,
     Subscript,
+    Unknown,
 )
 from mlmigrate_codemods.python.common.era import has_future, is_python2
 from mlmigrate_codemods.python.common.nodes import callee, drawn_from, last_word, words
@@ -41,16 +42,16 @@ _WHOLE_RESULTS = words(
 _FLOAT_RESULTS = words(
     "average ceil cos double exp float float16 float32 float64 floor linspace log log10 log2 mean "
     "median norm normal rand randn random round sigmoid sin softmax sqrt std tanh time "
-    "total_seconds uniform var clock perf_counter"
+    "total_seconds uniform var clock perf_counter beta dirichlet gamma"
 )
 _ALIKE = words(
-    "abs absolute arange array asarray clip copy cumsum dot flatten item max maximum min minimum "
+    "abs absolute arange array asarray clip copy cumsum divmod dot flatten item max maximum min minimum "
     "pow power prod ravel reshape sorted square squeeze sum tolist transpose"
 )
 _FILLED = words("numpy.zeros numpy.ones numpy.empty numpy.eye")
-_DTYPE_POSITIONS = {"astype": 0, "cast": 1}
+_DTYPE_POSITIONS = {"astype": 0, **dict.fromkeys(["array", "asarray", "cast"], 1)}
 _SIZES = words("shape size")
-_COUNTS = words("ndim size width height in_features out_features in_channels out_channels")
+_COUNTS = words("ndim size in_features out_features in_channels out_channels")
 
 
 def divides_whole(node: Node) -> bool:
@@ -72,7 +73,7 @@ def parts_of(*nodes: Node) -> Part:
 
 def _inputs(node: Node) -> Iterator[Node | Part]:
     origins = node.origins()
-    if not origins:
+    if not origins or (node.value.is_certain and not node.value.known):  # the latter is only None
         yield Part.UNKNOWN
     for origin in origins:
         if origin.value.of(Container) and not node.value.of(Container):
@@ -107,7 +108,7 @@ def _ingredients(node: Node) -> list[Node | Part]:
 
 
 def _part(fact: Fact) -> Part:
-    if isinstance(fact, Primitive):
+    if isinstance(fact, Primitive) and fact.type not in (str, bytes):
         return Part.FRACTION if fact.type in (float, complex) else Part.NONE
     return Part.FRACTION if isinstance(fact, Instance) else Part.UNKNOWN
 
@@ -127,16 +128,16 @@ def _results(call: Call) -> list[Node | Part]:
         return []
     if name in ("int", "long"):
         return [Part.NONE]
-    if dtype := call.arg(_DTYPE_POSITIONS.get(word), "dtype"):
+    if dtype := call.arg(1 if name in _FILLED else _DTYPE_POSITIONS.get(word), "dtype"):
         is_float = "float" in dtype.text.lower() or "double" in dtype.text
         return [Part.FRACTION if is_float else Part.NONE if "int" in dtype.text else Part.UNKNOWN]
     if name in _WHOLE or word in _WHOLE_RESULTS or (name == ".size" and call.args):
         return [Part.NONE]
     is_maths = name.startswith("math.") and word not in ("factorial", "gcd", "trunc")
-    if word in _FLOAT_RESULTS or is_maths or (name in _FILLED and len(call.args) == 1):
+    if word in _FLOAT_RESULTS or is_maths or name in _FILLED:
         return [Part.FRACTION]
     if word in _ALIKE and call.receiver:
-        return [call.receiver]
+        return [call.receiver, *call.args]
     if word in _ALIKE and (name == word or name.startswith("numpy.")):
         return [*call.args]
     return []
@@ -164,7 +165,8 @@ def _attribute(node: Attribute) -> list[Node | Part]:
         return [Part.NONE]
     if node.name in ("pi", "e", "eps", "inf"):
         return [Part.FRACTION]
-    return [Part.GUESS if node.name in _COUNTS else Part.UNKNOWN]
+    is_pixels = node.name in ("width", "height") and Unknown("PIL") in node.value
+    return [Part.GUESS if is_pixels or node.name in _COUNTS else Part.UNKNOWN]
 
 
 def _options(project: Project) -> dict[str, list[tuple[Call, Part]]]:

@@ -3,8 +3,15 @@ import ast
 from mlmigrate.api import Call, Match, Node, Operation, fix, report, rule
 from mlmigrate_codemods.python.common.codecs import report_binary_codec, text_codec
 from mlmigrate_codemods.python.common.era import is_python2
-from mlmigrate_codemods.python.common.files import Opening, opening
-from mlmigrate_codemods.python.common.nodes import callee, is_field, is_string, receiving_call
+from mlmigrate_codemods.python.common.files import Opening, meets_bytes, opening
+from mlmigrate_codemods.python.common.nodes import (
+    callee,
+    containers,
+    is_field,
+    is_print_target,
+    is_string,
+    receiving_call,
+)
 from mlmigrate_codemods.python.common.strings import derived, is_decoded, roots, text_use
 
 
@@ -42,6 +49,8 @@ def encode(call: Call) -> Match | None:
         return _report_idiom(call)
     message = "`encode` gives bytes now, which do not mix with text."
     evidence = f"it is used as text at {use.where}"
+    if any(map(meets_bytes, pieces)):
+        return report(call, f"{message} Encode it only where bytes are needed.", evidence)
     if not codec.startswith("utf") and (call.arg(1, "errors") or not files):
         # It may drop, replace or refuse characters, and that has to stay.
         edit = call.replace(f"{{data}}.decode({codec!r})", data=call)
@@ -78,13 +87,27 @@ def _with_formatted(pieces: list[Node]) -> list[Node]:
 
 
 def _is_shown(piece: Node) -> bool:
-    call = receiving_call(piece)
-    return bool(_formatting(piece)) or callee(call) in ("print", "str", "sys.stdout.write")
+    is_printed = callee(receiving_call(piece)) in ("print", "str", "sys.stdout.write")
+    return is_printed or bool(_formatting(piece) or _print_targets(piece) or _row_writer(piece))
+
+
+def _print_targets(piece: Node) -> list[Node]:
+    outer = piece.parent
+    beside = outer.children("elts")[:1] or ([outer] if isinstance(outer, Call) else [])
+    candidates = (n for node in beside for n in node.walk())
+    return [n for n in candidates if is_print_target(n) and n.parent in beside]
+
+
+def _row_writer(piece: Node) -> Node | None:
+    calls = map(receiving_call, piece.parent.uses() if containers(piece.parent) else ())
+    return next((call.receiver for call in calls if call and call.method == "writerow"), None)
 
 
 def _files_written(piece: Node) -> list[Opening]:
-    call = receiving_call(piece)
-    if call is None:
-        return []
-    handle = call.receiver if call.method == "write" else call.arg(None, "file")
-    return list(filter(None, map(opening, roots(handle)))) if handle else []
+    call, writer = receiving_call(piece), _row_writer(piece)
+    handles = _print_targets(piece)
+    handles += [call.receiver] if call and call.receiver and call.method == "write" else []
+    handles += [
+        arg for maker in (writer.origins() if writer else ()) for arg in maker.children("args")[:1]
+    ]
+    return [file for handle in handles for file in map(opening, roots(handle)) if file]

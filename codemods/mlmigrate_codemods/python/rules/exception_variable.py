@@ -44,11 +44,10 @@ def exception_variable(use: Name) -> Match | None:
 
 def _handler(use: Name) -> Node | None:
     """The `except ... as` that alone gives the variable its value."""
-    if use.value.known:
-        return None
-    handlers = use.project.shared(_handlers).get((use.scope, use.name), [])
+    named = use.project.shared(_handlers).get((use.path, use.name), [])
+    handlers = [handler for handler in named if handler.scope == use.scope]
     earlier = [handler for handler in handlers if position(handler) < position(use)]
-    if not earlier or any(variables(use.scope, use.name, ast.Store)):
+    if not earlier or use.value.known or any(variables(use.scope, use.name, ast.Store)):
         return None
     is_parameter = any(
         getattr(n.ast, "arg", None) == use.name
@@ -58,11 +57,11 @@ def _handler(use: Name) -> Node | None:
     return None if is_parameter else max(earlier, key=lambda h: (h in use.ancestors, position(h)))
 
 
-def _handlers(project: Project) -> dict[tuple[Node, str], list[Node]]:
-    handlers: dict[tuple[Node, str], list[Node]] = {}
+def _handlers(project: Project) -> dict[tuple[str, str], list[Node]]:
+    handlers: dict[tuple[str, str], list[Node]] = {}
     for node in project.mentioning("except"):
         if isinstance(node.ast, ast.ExceptHandler) and node.ast.name:
-            handlers.setdefault((node.scope, node.ast.name), []).append(node)
+            handlers.setdefault((node.path, node.ast.name), []).append(node)
     return handlers
 
 

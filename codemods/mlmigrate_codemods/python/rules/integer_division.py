@@ -46,7 +46,7 @@ def integer_division(node: Operation) -> Match | None:
         +middle = words[len(words) // 2]
          share = 1. / len(words)
     """
-    if node.operator != "/" or not divides_whole(node):
+    if node.operator != "/" or not divides_whole(node) or node.left.value.constant == 0:
         return None
     parts = parts_of(node.left, node.right)
     if Part.FRACTION in parts:
