@@ -6,10 +6,10 @@ from mlmigrate.api import Removals
 
 _ADVICE = {
     "distutils": "Use `setuptools`, `packaging.version` or `shutil`.",
+    "UserDict": "Use `collections.UserDict`. For `DictMixin`, extend `collections.abc.Mapping`.",
     "imp": "Use `importlib`.",
     "inspect.getargspec": "Use `inspect.getfullargspec` or `inspect.signature`.",
     "pkg_resources": "Use `importlib.resources`, `importlib.metadata` or `packaging`.",
-    "time.clock": "Use `time.perf_counter` or `time.process_time`.",
 }
 
 # pkg_resources came with setuptools, which new environments have lacked since 3.12.

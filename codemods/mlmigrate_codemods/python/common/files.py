@@ -99,8 +99,8 @@ class Opening:
 
     @property
     def _written(self) -> list[Node]:
-        calls = filter(None, map(method_called_on, self.handles))
-        return [c.args[0] for c in calls if c.method in ("write", "writelines") and c.args]
+        writers = (h for h in self.handles if attribute_on(h) in ("write", "writelines"))
+        return [arg for call in map(method_called_on, writers) if call for arg in call.args]
 
     def mode_edits(self) -> list[Edit]:
         mode = self.mode.replace("U", "") if "r" in self.mode else self.mode.replace("U", "r")
@@ -111,9 +111,10 @@ class Opening:
         if mode == self.mode:
             return []
         given = self.call.arg(1, "mode")
-        if given:
-            return [given.replace(repr(mode))]
-        return [self.call.add_argument("mode" if self.call.keywords else 1, repr(mode))]
+        where: str | int = "mode" if self.call.keywords else 1
+        edits = [given.replace(repr(mode)) if given else self.call.add_argument(where, repr(mode))]
+        is_for_csv = self.was_binary and self.is_text and self.csv_use
+        return edits + [self.call.add_argument("newline", "''")] * bool(is_for_csv)
 
     def codec_edits(self, codec: str, errors: object = None) -> list[Edit]:
         """Let the file do the decoding or encoding."""
@@ -186,11 +187,12 @@ def meets_bytes(piece: Node) -> bool:
 
 def _is_used_by_offset(handle: Node) -> bool:
     call = method_called_on(handle)
-    if call and call.method == "seek":
+    if call and attribute_on(handle) == "seek":
         return [arg.literal for arg in call.args] != [0]
-    return bool(call and call.method in ("read", "readinto") and call.args)
+    return bool(call and attribute_on(handle) in ("read", "readinto") and call.args)
 
 
 def _is_read_by_line(handle: Node) -> bool:
     is_counted = last_word(receiving_call(handle)) in ("enumerate", "tqdm")
-    return is_iterated(handle) or is_counted or attribute_on(handle) in ("readline", "readlines")
+    is_read = attribute_on(handle) in ("readline", "readlines") and method_called_on(handle)
+    return is_iterated(handle) or is_counted or bool(is_read)

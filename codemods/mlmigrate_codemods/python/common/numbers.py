@@ -40,13 +40,13 @@ _WHOLE_RESULTS = words(
     "get_world_size index ndimension nelement nonzero numel randint searchsorted"
 )
 _FLOAT_RESULTS = words(
-    "average ceil cos double exp float float16 float32 float64 floor linspace log log10 log2 mean "
-    "median norm normal rand randn random round sigmoid sin softmax sqrt std tanh time "
-    "total_seconds uniform var clock perf_counter beta dirichlet gamma"
+    "average beta ceil clock cos dirichlet double exp float float16 float32 float64 floor gamma "
+    "linspace log log10 log2 mean median norm normal perf_counter rand randn random round sigmoid "
+    "sin softmax sqrt std tanh time total_seconds uniform var"
 )
 _ALIKE = words(
-    "abs absolute arange array asarray clip copy cumsum divmod dot flatten item max maximum min minimum "
-    "pow power prod ravel reshape sorted square squeeze sum tolist transpose"
+    "abs absolute arange array asarray clip copy cumsum divmod dot flatten item max maximum min "
+    "minimum pow power prod ravel reshape sorted square squeeze sum tolist transpose"
 )
 _FILLED = words("numpy.zeros numpy.ones numpy.empty numpy.eye")
 _DTYPE_POSITIONS = {"astype": 0, **dict.fromkeys(["array", "asarray", "cast"], 1)}

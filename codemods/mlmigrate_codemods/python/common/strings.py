@@ -78,7 +78,7 @@ def _material(node: Node) -> list[Node]:
 
 def _products(node: Node) -> Iterator[Node]:
     parent, method = node.parent, method_called_on(node)
-    if method and method.method in _KEEPS_TYPE:
+    if method and attribute_on(node) in _KEEPS_TYPE:
         yield method
     elif _is_in_result(node):
         yield parent

@@ -5,12 +5,12 @@ from mlmigrate_codemods.python.common.laziness import is_stepped, need_for_list
 from mlmigrate_codemods.python.common.methods import is_own, is_probed, rival
 from mlmigrate_codemods.python.common.nodes import call_of, callee, containers
 
-_VIEWS = ("items", "keys", "values")
+_METHODS = ("has_key", "iteritems", "iterkeys", "itervalues", "viewitems", "viewkeys", "viewvalues")
 
 
 @rule(
     "python/dict-methods",
-    on=[".has_key", *(f".{prefix}{view}" for prefix in ("iter", "view") for view in _VIEWS)],
+    on=[f"{table}.{name}" for table in ("", "os.environ", "sys.modules") for name in _METHODS],
     changed="3.0",
     errors=["AttributeError: 'dict' object has no attribute 'iteritems'"],
 )

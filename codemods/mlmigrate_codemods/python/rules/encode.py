@@ -14,6 +14,8 @@ from mlmigrate_codemods.python.common.nodes import (
 )
 from mlmigrate_codemods.python.common.strings import derived, is_decoded, roots, text_use
 
+_ESCAPING = ("idna", "punycode", "raw-unicode-escape", "unicode-escape")
+
 
 @rule(
     "python/encode",
@@ -53,7 +55,8 @@ def encode(call: Call) -> Match | None:
         return report(call, f"{message} Encode it only where bytes are needed.", evidence)
     if not codec.startswith("utf") and (call.arg(1, "errors") or not files):
         # It may drop, replace or refuse characters, and that has to stay.
-        edit = call.replace(f"{{data}}.decode({codec!r})", data=call)
+        reading = "latin-1" if codec in _ESCAPING else codec
+        edit = call.replace(f"{{data}}.decode({reading!r})", data=call)
         return fix(call, message, edit, safe=False, evidence=evidence)
     edits = [edit for file in files for edit in file.codec_edits(codec)]
     return fix(

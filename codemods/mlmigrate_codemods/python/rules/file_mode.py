@@ -31,8 +31,6 @@ def file_mode(call: Call) -> Match | None:
         return fix(call, "The mode `U` is gone.", *edits, safe=True)
     use = file.binary_use or file.text_use
     assert use
-    if file.is_text and file.csv_use and not call.passes(None, "newline"):
-        edits.append(call.add_argument("newline", "''"))
     message = f"This file has to be opened as {'text' if file.is_text else 'binary'} now."
     is_proved = bool(file.binary_use or file.csv_use)
     return fix(call, message, *edits, safe=is_proved, evidence=f"`{use.text}` at {use.where}")

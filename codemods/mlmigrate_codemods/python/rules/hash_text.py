@@ -1,8 +1,10 @@
-from mlmigrate.api import Call, Match, Unknown, fix, report, rule
+from mlmigrate.api import Call, Edit, Match, Node, Unknown, fix, report, rule
 from mlmigrate_codemods.python.common.era import is_python2
 from mlmigrate_codemods.python.common.files import HASHES, is_bytes, is_text
-from mlmigrate_codemods.python.common.strings import roots
+from mlmigrate_codemods.python.common.nodes import callee
+from mlmigrate_codemods.python.common.strings import derived, is_decoded, roots
 
+_MESSAGE = "This takes only bytes now."
 _TAKE_BYTES = (
     "base64.b64encode",
     "base64.urlsafe_b64encode",
@@ -31,13 +33,21 @@ def hash_text(call: Call) -> Match | None:
     data, digest = call.arg(0), call.receiver
     if data is None or (digest and Unknown("hashlib") not in digest.value):
         return None
-    if isinstance(data.literal, str) and data.literal.isascii():
-        edit = data.replace("{raw}", raw=repr(data.literal.encode()))
-        return fix(call, "This takes only bytes now.", edit, safe=True)
     sources = roots(data)
     if sources and all(map(is_text, sources)):
-        edit = data.replace("{text}.encode()", text=data)
-        return fix(call, "This takes only bytes now.", edit, safe=True)
+        return fix(call, _MESSAGE, _encoded(data), *_decoded(call), safe=True)
     if is_python2(call) and not any(map(is_bytes, sources)):
-        return report(call, "This takes only bytes now. Add `.encode()` if it is given a `str`.")
+        return report(call, f"{_MESSAGE} Add `.encode()` if it is given a `str`.")
     return None
+
+
+def _encoded(text: Node) -> Edit:
+    if isinstance(text.literal, str) and text.literal.isascii():
+        return text.replace("{raw}", raw=repr(text.literal.encode()))
+    return text.replace("{text}.encode()", text=text)
+
+
+def _decoded(call: Call) -> list[Edit]:
+    """Base 64 of text was text."""
+    is_wanted = callee(call).startswith("base64.") and not any(map(is_decoded, derived(call)))
+    return [call.replace("{data}.decode()", data=call)] if is_wanted else []

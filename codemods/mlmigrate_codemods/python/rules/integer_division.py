@@ -19,6 +19,7 @@ _TAKES_INTEGERS = words(
     "Conv1d Conv2d Conv3d ConvTranspose1d ConvTranspose2d ConvTranspose3d BatchNorm1d BatchNorm2d "
     "BatchNorm3d InstanceNorm2d MaxPool1d MaxPool2d AvgPool1d AvgPool2d ReflectionPad2d"
 )
+_TAKES_DATA = words("chunk narrow repeat reshape topk")
 _INTEGER_KEYWORDS = words("batch_size kernel_size num_workers padding stride groups dilation")
 _TENSOR_MEMBERS = words("backward cuda detach grad")
 _MOST_STEPS = 200
@@ -46,7 +47,7 @@ def integer_division(node: Operation) -> Match | None:
         +middle = words[len(words) // 2]
          share = 1. / len(words)
     """
-    if node.operator != "/" or not divides_whole(node) or node.left.value.constant == 0:
+    if node.operator != "/" or not divides_whole(node) or _is_idle_total(node):
         return None
     parts = parts_of(node.left, node.right)
     if Part.FRACTION in parts:
@@ -65,6 +66,13 @@ def integer_division(node: Operation) -> Match | None:
         evidence = f"the quotient is needed as an integer at {use.where}"
         return fix(node, _MESSAGE, edit, safe=False, evidence=evidence)
     return report(node, f"{_MESSAGE} Write `//` if both sides are integers here.")
+
+
+def _is_idle_total(node: Operation) -> bool:
+    """A sum that stays 0 may well be added to out of sight, and then with floats."""
+    if node.left.value.constant != 0 or _use_as_integer(node):
+        return False
+    return not any(isinstance(source.ast, ast.arg) for source in node.left.sources())
 
 
 def _report_mixed_callers(node: Operation) -> Match | None:
@@ -105,13 +113,6 @@ def _needs_integer(use: Node) -> bool:
         keyword = next((name for name, arg in call.keywords.items() if arg == use), None)
         if keyword:
             return keyword in _INTEGER_KEYWORDS
-        return last_word(call) in _TAKES_INTEGERS and callee(call) not in (
-            "numpy.reshape",
-            "numpy.repeat",
-            "torch.topk",
-            "torch.chunk",
-            "torch.reshape",
-            "torch.narrow",
-            "torch.range",
-        )
+        is_data = call.receiver is None and use in call.args[:1] and last_word(call) in _TAKES_DATA
+        return last_word(call) in _TAKES_INTEGERS and not is_data and callee(call) != "torch.range"
     return isinstance(parent.ast, ast.Slice)

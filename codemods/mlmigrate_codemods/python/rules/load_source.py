@@ -21,5 +21,5 @@ def load_source(call: Call) -> Match | None:
     """Replace `imp.load_source` by a small helper, which also registers the module as it did."""
     if len(call.args) != 2 or call.keywords or call.unpacks:
         return None
-    edit = call.function.replace("{f}", f=call.helper("load_source_file", _HELPER))
+    edit = call.function.replace("{f}", f=call.helper("load_source", _HELPER))
     return fix(call, "`imp` is gone.", edit, safe=True)

@@ -21,7 +21,7 @@ _ITERATOR_LIBRARIES = (
 
 @rule(
     "python/next",
-    on=".next",
+    on=[".next", "sys.stdin.next"],
     changed="3.0",
     errors=["AttributeError: 'generator' object has no attribute 'next'"],
 )

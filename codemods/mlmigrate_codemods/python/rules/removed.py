@@ -8,11 +8,11 @@ from mlmigrate_codemods.python.removed import REMOVED
     last_resort=True,
     errors=[
         "ModuleNotFoundError: No module named 'imp'",
-        "AttributeError: module 'time' has no attribute 'clock'",
+        "AttributeError: module 'sys' has no attribute 'exc_clear'",
     ],
 )
 def removed(node: Node) -> Match | None:
-    """Report what the standard library has lost since 3.7, at its import and at each use.
+    """Report what the standard library has lost since 2.7, at its import and at each use.
 
     The names come from a comparison of the real releases. An import that nothing uses is removed.
 

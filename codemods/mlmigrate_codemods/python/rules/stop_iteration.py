@@ -13,7 +13,7 @@ _MESSAGE = "`StopIteration` in a generator is an error now."
     errors=["RuntimeError: generator raised StopIteration"],
 )
 def stop_iteration(node: Node) -> Match | None:
-    """End a generator with `return`, also where `next` runs out in its `while True` loop.
+    """End a generator with `return`, also where `next` runs out in a `while True` loop.
 
      def first(items):
          for item in items:

@@ -1,6 +1,6 @@
 import ast
 
-from mlmigrate.api import Match, Node, fix, rule
+from mlmigrate.api import Attribute, Match, Node, fix, rule
 
 _HELPER = '''\
 def {name}(text):
@@ -21,6 +21,9 @@ def {name}(text):
 def strtobool(node: Node) -> Match | None:
     """Replace `distutils.util.strtobool` by a small helper."""
     if isinstance(node.ast, ast.alias):
+        edit = node.define(_HELPER)
+    elif isinstance(node, Attribute):
+        edit = node.replace("{f}", f=node.helper("strtobool", _HELPER))
+    else:
         return None
-    edit = node.replace("{f}", f=node.helper("parse_truth", _HELPER))
     return fix(node, "`distutils` is gone.", edit, safe=True)
