@@ -1,10 +1,13 @@
 from mlmigrate.api import Call, Match, Node, Subscript, fix, rule
 from mlmigrate_codemods.python.common.era import is_python2
+from mlmigrate_codemods.python.common.files import opening
 from mlmigrate_codemods.python.common.nodes import attribute_on, callee, last_word
+from mlmigrate_codemods.python.common.strings import roots
 
+_SIX = "six.moves.cPickle"
 _LOADERS = [
     f"{module}.{name}()"
-    for module in ("pickle", "cPickle")
+    for module in ("pickle", "cPickle", _SIX)
     for name in ("load", "loads", "Unpickler")
 ]
 
@@ -32,6 +35,9 @@ def pickle_encoding(call: Call) -> Match | None:
         return None
     if any(last_word(origin) == "dumps" for origin in call.args[0].origins()):
         return None
+    files = filter(None, map(opening, roots(call.args[0])))
+    if callee(call).startswith(_SIX) and all(file.was_binary for file in files):
+        return None  # it may well run on both as it is
     message = "A pickle from Python 2 needs an encoding for its strings and arrays."
     return fix(call, message, call.add_argument("encoding", "'latin1'"), safe=False)
 
