@@ -15,6 +15,7 @@ from mlmigrate.report.diff import unified_diff
 
 CASES = [case for case in all_cases() if case.before != case.after]
 each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+BUILTINS = {*dir(builtins), "apply", "cmp", "file", "long", "reduce", "unichr", "unicode", "xrange"}
 NOISE = ["# naïve 🙂 \u2028", "\f", "pass ;  ", "filler = ( 1 ,\t'Variable(x).data[0]' )   # kept"]
 
 
@@ -53,7 +54,7 @@ def unbound(text):
     bound |= {
         n.name for n in nodes if isinstance(n, ast.FunctionDef | ast.ClassDef | ast.ExceptHandler)
     }
-    return {n.id for n in nodes if isinstance(n, ast.Name)} - bound - set(dir(builtins))
+    return {n.id for n in nodes if isinstance(n, ast.Name)} - bound - BUILTINS
 
 
 @each_case
