@@ -30,6 +30,12 @@ def import_path(node: Node) -> str | None:
     return path.partition(".")[0] if binds_top(alias) else path
 
 
+def relayed_path(node: Node) -> str | None:
+    """The library name of `np.x` or `x`, when another file's `import *` or `np` brings it here."""
+    is_named_here = isinstance(node.ast, ast.Name | ast.Attribute) and node.origins() == [node]
+    return node.qualname if is_named_here else None
+
+
 def _alias_path(alias: Node) -> str | None:
     statement, name = alias.parent.ast, str(alias.ast.name)
     if isinstance(statement, ast.Import):
@@ -50,7 +56,11 @@ def alias_behind(mention: Node) -> Node | None:
     file, word = mention._file, mention.ast.id
     bindings = [file.node(node) for node in file.speller.bindings(word, mention.ast)]
     if bindings:
-        return bindings[0] if all(isinstance(b.ast, ast.alias) for b in bindings) else None
+        if not all(isinstance(binding.ast, ast.alias) for binding in bindings):
+            return None
+        # The two sides of a version check may take one thing from its old and its new home.
+        paths = {_alias_path(alias) for alias in bindings if not binds_top(alias)}
+        return bindings[0] if len(paths) <= 1 else None
     solver = file.project._solver
     for star in reversed([a for a in map(file.node, file.speller.aliases) if a.ast.name == "*"]):
         if solver.names.imported(f"{_alias_path(star)}.{word}").name == mention.qualname:

@@ -28,7 +28,7 @@ class Moves:
         return [ast.alias, *(f"{top}.*" for top in sorted(tops))]
 
     def match(self, node: Node) -> Match | None:
-        old = node.import_path
+        old = node.import_path or imports.relayed_path(node)
         new = old and self._new_name(old, node)
         if not old or not new:
             return None
@@ -67,17 +67,19 @@ class Moves:
         while isinstance(whole.parent.ast, ast.Attribute):
             whole = whole.parent
         alias = imports.alias_behind(mention)
-        if alias is None or self._row(whole.import_path or old, mention) != old:
+        if self._row(whole.import_path or whole.qualname or old, mention) != old:
             return []
-        source = alias.import_path or ""
-        moved = self._new_name(source, alias)
-        if moved and _is_module_rename(alias, moved) and f"{new}.".startswith(f"{moved}."):
-            last = new.removeprefix(moved)[1:]
-            return [mention.rename(last)] if last else []
-        is_seen_to = moved and not imports.binds_top(alias) and self._edit_import(alias, moved)
-        if is_seen_to and f"{moved}{old.removeprefix(source)}" == new:
-            return []
-        is_module = isinstance(mention.ast, ast.Name) and imports.binds_top(alias)
+        source = (alias and alias.import_path) or ""
+        if alias and (moved := self._new_name(source, alias)):
+            if _is_module_rename(alias, moved) and f"{new}.".startswith(f"{moved}."):
+                last = new.removeprefix(moved)[1:]
+                return [mention.rename(last)] if last else []
+            is_seen_to = not imports.binds_top(alias) and self._edit_import(alias, moved)
+            if is_seen_to and f"{moved}{old.removeprefix(source)}" == new:
+                return []
+        if new.isidentifier() and _is_importable(new) and whole != mention:  # a top-level module
+            return [mention.parent.replace(f"{new}.{mention.parent.ast.attr}")]
+        is_module = alias and isinstance(mention.ast, ast.Name) and imports.binds_top(alias)
         is_name = "." in new and _is_importable(new) and not is_module
         return [mention.rename(new) if is_name else mention.replace(new)]
 

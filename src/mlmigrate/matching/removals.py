@@ -68,7 +68,7 @@ class Removals:
 
     def match(self, node: Node) -> Match | None:
         """For an import, or a mention of a library's name."""
-        path = node.import_path or ""
+        path = node.import_path or imports.relayed_path(node) or ""
         row = self.find(path, node.project.ranges[self._pack])
         if row is None:
             return None
