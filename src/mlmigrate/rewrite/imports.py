@@ -42,9 +42,12 @@ def with_imports(
     path = edits[0].path
     codes = [code for e in edits for code in (e.code, *(h.code for h in e.code.helpers))]
     wanted: dict[int | None, list[NewImport]] = defaultdict(list)
-    for new in dict.fromkeys(new for code in codes for new in code.imports):
-        wanted[new.anchor].append(new)
-    going = _orphans(syntax, draft, removable)
+    unused = _in_use(syntax) - _in_use(draft) - removable.exported
+    news = dict.fromkeys(new for code in codes for new in code.imports)
+    for new in news:
+        if not _is_needless(new, news, unused & removable.libraries):
+            wanted[new.anchor].append(new)
+    going = _orphans(syntax, unused, removable)
     for edit in edits:
         if is_import_edit(edit, syntax):
             assert isinstance(edit, RemoveItem)
@@ -140,9 +143,17 @@ def _item(new: NewImport) -> str:
     return f"{new.name or new.module} as {new.alias}" if new.alias else new.name or new.module
 
 
-def _orphans(syntax: Syntax, draft: Syntax, removable: Removable) -> dict[int, set[int]]:
+def _is_needless(new: NewImport, others: Iterable[NewImport], unused: set[object]) -> bool:
+    """The `import a` that is left of `import a.b`, if `a` is unused or comes with `import a.c`."""
+    if new.name or new.alias:
+        return False
+    beside = (other for other in others if other.anchor == new.anchor)
+    plain = (other.module for other in beside if not (other.name or other.alias))
+    return new.module in unused or any(module.startswith(f"{new.module}.") for module in plain)
+
+
+def _orphans(syntax: Syntax, names: set[object], removable: Removable) -> dict[int, set[int]]:
     """By statement, the positions of the imports that were used before the edits and not after."""
-    names = _in_use(syntax) - _in_use(draft) - removable.exported
     orphans: dict[int, set[int]] = defaultdict(set)
     for node in syntax.parents if names else ():
         if isinstance(node, ast.Import | ast.ImportFrom):
