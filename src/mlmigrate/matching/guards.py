@@ -176,7 +176,10 @@ class Guards:
             case ast.BoolOp() if (verdict := self._decide(node)) is not None:
                 return verdict
             case ast.Compare(_, [_]) if isinstance(node, Operation):
-                return _OPERATORS[node.operator](value(node.left), value(node.right))
+                sides = [value(node.left), value(node.right)]
+                if {type(side) for side in sides} == {Version, str}:  # as LooseVersion allows
+                    sides = [Version(str(side)) for side in sides]
+                return _OPERATORS[node.operator](*sides)
             case ast.Subscript():
                 return value(node.child("value"))[value(node.child("slice"))]
             case ast.Slice():
