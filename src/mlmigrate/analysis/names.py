@@ -74,7 +74,7 @@ class Names:
 
     def _from_stars(self, unit: Unit, name: str, into: Cell) -> bool:
         guesses: list[Fact] = []
-        for module in self._stars(unit, {unit}):
+        for module in self.stars(unit, {unit}):
             if isinstance(module, ProjectModule):
                 if variable := self.variable(module, name):
                     self._graph.link(variable, into)
@@ -90,7 +90,7 @@ class Names:
         self._graph.create(into, guesses)
         return True
 
-    def _stars(self, unit: Unit, seen: set[Unit]) -> Iterator[Imported | ProjectModule]:
+    def stars(self, unit: Unit, seen: set[Unit]) -> Iterator[Imported | ProjectModule]:
         """The modules whose names a file receives, the one that wins first."""
         for source in reversed(unit.summary.star_imports):
             module = self.module(unit, source)
@@ -98,4 +98,4 @@ class Names:
             other = self._unit(module) if isinstance(module, ProjectModule) else None
             if other and other not in seen:
                 seen.add(other)
-                yield from self._stars(other, seen)
+                yield from self.stars(other, seen)

@@ -134,6 +134,17 @@ def rename(node: Node, name: str) -> Edit:
 
 
 @_or_refuse
+def as_list(node: Node) -> Edit:
+    if not isinstance(node.ast, ast.GeneratorExp):
+        return replace(node, "list({x})", {"x": node})
+    syntax = node._file.syntax
+    start, end = syntax.span(node.ast)
+    parts = ("[", Hole(Span(start + 1, end - 1)), "]")
+    is_bare = isinstance(node.parent.ast, ast.Call) and syntax.span(node.parent.ast).end == end
+    return _replace(node, Span(start, end), Code(("(", *parts, ")") if is_bare else parts))
+
+
+@_or_refuse
 def delete(node: Node) -> Edit:
     if isinstance(node.ast, ast.stmt):
         _check_own_statement(node)

@@ -139,6 +139,11 @@ class Node:
         """Whether its file, or one that imports connect with it, imports the library."""
         return library in self._file.unit.group.libraries
 
+    def imports_all(self, module: str) -> bool:
+        """Whether `from module import *` reaches its file, perhaps through the project's own."""
+        unit = self._file.unit
+        return Imported(module) in self.project._solver.names.stars(unit, {unit})
+
     def is_connected_to(self, other: Node) -> bool:
         """Whether imports connect their files. A repository may hold unrelated programs."""
         return self._file.unit.group is other._file.unit.group
@@ -287,6 +292,10 @@ class Node:
         For a `from` import it is the module, as is.
         """
         return editing.rename(self, name)
+
+    def as_list(self) -> Edit:
+        """Wrap it in `list()`, or give a generator expression square brackets."""
+        return editing.as_list(self)
 
     def delete(self) -> Edit:
         """Remove a statement, an argument, a decorator or an imported name."""
