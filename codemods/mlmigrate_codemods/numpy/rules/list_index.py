@@ -1,0 +1,43 @@
+import ast
+
+from mlmigrate.api import Call, Container, Match, Node, Subscript, fix, rule
+from mlmigrate_codemods.numpy.arrays import is_array, rank
+from mlmigrate_codemods.scientific.tracing import is_opaque
+
+
+@rule(
+    "numpy/list-index",
+    on=ast.Subscript,
+    changed="1.15",
+    errors=["IndexError: only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`)"],
+)
+def list_index(node: Subscript) -> Match | None:
+    """Index several axes with a tuple, not with a list.
+
+    A list of slices fails since 1.23. A list of lists silently picks along the first axis, so that
+    is changed only in older code. A flat list of integers stays.
+
+         import numpy as np
+         index = [slice(None), slice(0, 2)]
+        -corner = np.eye(3)[index]
+        +corner = np.eye(3)[tuple(index)]
+    """
+    index, array = node.index, node.receiver
+    if {fact.type for fact in index.value.only(Container)} != {"list"}:
+        return None
+    items = index.item_sources()
+    has_slices = any(map(_is_slice, items))
+    if has_slices:
+        is_due = is_array(array) or (node.imports("numpy") and is_opaque(array, "numpy"))
+    else:
+        is_old = node.project.ranges["numpy"].starts_before("1.23")
+        is_short = bool(index.definition.children("elts"))
+        is_due = is_old and is_short and all(map(rank, items)) and is_array(array)
+    if not is_due:
+        return None
+    edit = index.replace("tuple({x})", x=index)
+    return fix(node, "A list no longer indexes one axis with each item.", edit, safe=has_slices)
+
+
+def _is_slice(node: Node) -> bool:
+    return any(isinstance(o, Call) and o.qualname == "builtins.slice" for o in node.origins())

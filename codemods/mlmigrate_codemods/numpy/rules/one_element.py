@@ -1,0 +1,53 @@
+import ast
+import re
+
+from mlmigrate.api import Call, Match, Node, Operation, Subscript, fix, rule
+from mlmigrate_codemods.numpy.arrays import indices, is_array, is_int, numeric, rank
+
+_CONVERTERS = ("builtins.float", "builtins.int", "math.exp", "math.log", "math.sqrt")
+_FIELD = re.compile(r"%[-+ #\d.]*([a-zA-Z%])")
+
+
+@rule(
+    "numpy/one-element",
+    on=[*(f"{name}()" for name in _CONVERTERS), ast.BinOp, ast.Assign],
+    changed="1.25",
+    errors=["TypeError: only 0-dimensional arrays can be converted to Python scalars"],
+)
+def one_element(node: Node) -> Match | None:
+    """Take the number out of a one-element array with `.item()`.
+
+    `float(a)`, `'%f' % a` and `b[0] = a` used to do so themselves. The array must be seen to have
+    a dimension.
+
+         import numpy as np
+        -action = int(np.random.choice(4, 1))
+        +action = int(np.random.choice(4, 1).item())
+    """
+    arrays = [number for number in _numbers(node) if is_array(number) and rank(number)]
+    if not arrays:
+        return None
+    edits = [array.replace("{x}.item()", x=array) for array in arrays]
+    return fix(arrays[0], "An array with a dimension is no longer a number.", *edits, safe=False)
+
+
+def _numbers(node: Node) -> list[Node]:
+    """The operands that must be numbers here."""
+    if isinstance(node, Call):
+        return node.args[:1]
+    if isinstance(node, Operation):
+        text = node.left.literal
+        if node.operator != "%" or not isinstance(text, str):
+            return []
+        fields = [field for field in _FIELD.findall(text) if field != "%"]
+        values = (
+            node.right.children("elts") if isinstance(node.right.ast, ast.Tuple) else [node.right]
+        )
+        pairs = zip(fields, values, strict=True) if len(fields) == len(values) else ()
+        return [value for field, value in pairs if field in "dfeg"]
+    target = node.children("targets")[0]
+    if not isinstance(target, Subscript):
+        return []
+    whole = numeric(target.receiver)
+    is_element = whole and whole.dtype and whole.rank == len(indices(target))
+    return [node.child("value")] if is_element and all(map(is_int, indices(target))) else []

@@ -1,0 +1,83 @@
+import ast
+
+from mlmigrate.api import Match, Node, Operation, fix, rule
+from mlmigrate_codemods.numpy.arrays import PYTHON_INT, Numeric, numeric
+
+_LIMITS = {
+    f"{sign}int{bits}": range(2**bits) if sign else range(-(2 ** (bits - 1)), 2 ** (bits - 1))
+    for bits in (8, 16, 32, 64)
+    for sign in ("u", "")
+}
+_NARROW = ("uint8", "int8", "uint16", "int16")
+
+
+@rule(
+    "numpy/promotion",
+    on=[ast.BinOp, ast.AugAssign],
+    changed="2.0",
+    silent=True,
+    errors=[
+        "OverflowError: Python integer 256 out of bounds for uint8",
+        "RuntimeWarning: overflow encountered in scalar add",
+    ],
+)
+def promotion(node: Operation) -> Match | None:
+    """Keep the dtype that arithmetic with a scalar had before NumPy 2.
+
+    A Python integer used to widen a `uint8` scalar, and an array if it did not fit. A `float64`
+    scalar did not widen a `float32` array. The dtypes must be traced to where they were given.
+
+         import numpy as np
+         mask = np.zeros(4, dtype=np.uint8)
+        -count = mask.max() + 1
+        +count = int(mask.max()) + 1
+    """
+    if node.operator not in ("+", "-", "*", "/", "//", "%", "**", "<<"):
+        return None
+    for operand, other in ((node.right, node.left), (node.left, node.right)):
+        kind = numeric(operand)
+        is_target = node.in_place and operand == node.left
+        if kind is None or not kind.is_numpy or is_target:
+            continue
+        if template := _conversion(node, kind, other):
+            message = f"NumPy 2 gives this another dtype, as `{operand.text}` is {kind.dtype}."
+            return fix(node, message, operand.replace(template, x=operand), safe=False)
+    return None
+
+
+def _conversion(node: Operation, kind: Numeric, other: Node) -> str | None:
+    if kind.dtype == "float64" and kind.rank == 0 and not node.in_place:
+        array = numeric(other)
+        return "float({x})" if array and array.dtype == "float32" and array.rank != 0 else None
+    if kind.dtype not in _NARROW or node.operator == "/":
+        return None
+    number, limits = _constant(other), _LIMITS[kind.dtype]
+    is_outside = number is not None and number not in limits
+    if kind.rank == 0:
+        can_overflow = is_outside or node.operator not in ("//", "%")
+        return "int({x})" if can_overflow and _starts_as_int(other) else None
+    if number is None or not is_outside or node.in_place:
+        return None
+    fitting = (
+        n
+        for n, wide in _LIMITS.items()
+        if number in wide and limits[0] in wide and limits[-1] in wide
+    )
+    wider = next(fitting, None)
+    return wider and f"{{x}}.astype(numpy.{wider})"
+
+
+def _constant(node: Node) -> int | None:
+    match node.ast:
+        case ast.BinOp(ast.Constant(int(base)), ast.Pow(), ast.Constant(int(power))) if (
+            0 <= power < 64
+        ):
+            return int(base**power)
+    number = node.value.constant
+    return number if type(number) is int else None
+
+
+def _starts_as_int(node: Node) -> bool:
+    """A running total counts, if all else that it is given is a Python integer."""
+    given = [o for o in node.origins() if not isinstance(o.ast, ast.AugAssign) and o != node.parent]
+    return bool(given) and all(numeric(origin) == PYTHON_INT for origin in given)

@@ -1,0 +1,42 @@
+from mlmigrate.api import Call, Match, fix, report, rule
+from mlmigrate_codemods.numpy.lists import has_measured_rows, is_ragged
+
+_CONSTRUCTORS = ("numpy.array", "numpy.asarray", "numpy.asanyarray")
+_SAVERS = ("numpy.save", "numpy.savez", "numpy.savez_compressed")
+_SAMPLERS = ("numpy.random.choice", "numpy.random.permutation")
+_MESSAGE = "Rows of different lengths make an array only with `dtype=object` now."
+
+
+@rule(
+    "numpy/ragged",
+    on=[f"{name}()" for name in (*_CONSTRUCTORS, *_SAVERS, *_SAMPLERS)],
+    changed="1.19",
+    errors=[
+        "ValueError: setting an array element with a sequence. The requested array has an "
+        "inhomogeneous shape"
+    ],
+)
+def ragged(call: Call) -> Match | None:
+    """Pass `dtype=object` for a list whose rows differ in length.
+
+    On rectangular data that would make a matrix of objects, so the rows must be seen to differ.
+    A list of which the code takes each row's length is reported.
+
+         import numpy as np
+        -tokens = np.array([[4, 8], [15]])
+        +tokens = np.array([[4, 8], [15]], dtype=object)
+    """
+    is_constructor = call.qualname in _CONSTRUCTORS
+    if call.unpacks or (is_constructor and call.passes(1, "dtype")):
+        return None
+    lists = [*call.args[1:], *call.keywords.values()] if call.qualname in _SAVERS else call.args[:1]
+    if uneven := list(filter(is_ragged, lists)):
+        if is_constructor:
+            return fix(call, _MESSAGE, call.add_argument("dtype", "object"), safe=True)
+        edits = [rows.replace("numpy.array({x}, dtype=object)", x=rows) for rows in uneven]
+        return fix(call, _MESSAGE, *edits, safe=True)
+    measured = next(filter(has_measured_rows, lists), None)
+    if measured and call.project.ranges["numpy"].starts_before("1.24"):
+        evidence = f"the code takes the length of each row of `{measured.text}`"
+        return report(call, f"{_MESSAGE} Pass it if these differ.", evidence)
+    return None

@@ -1,0 +1,19 @@
+from mlmigrate.api import Call, Match, fix, rule
+from mlmigrate_codemods.pandas.frames import table
+
+
+@rule("pandas/argmax", on=[".argmax()", ".argmin()"], changed="1.0", silent=True)
+def argmax(call: Call) -> Match | None:
+    """Use `idxmax` for a series' `argmax`, which gave the label and now gives the position.
+
+    With the default index the two are the same.
+
+         import pandas as pd
+        -best = pd.Series([1, 2], index=['a', 'b']).argmax()
+        +best = pd.Series([1, 2], index=['a', 'b']).idxmax()
+    """
+    found = table(call.receiver) if call.receiver else None
+    if found is None or found.kind != "Series" or found.rows == "range":
+        return None
+    edit = call.function.rename((call.method or "").replace("arg", "idx"))
+    return fix(call, f"`{call.method}` gives a position now, not a label.", edit, safe=False)

@@ -1,0 +1,69 @@
+import ast
+
+from mlmigrate.api import Attribute, Call, Match, Node, Subscript, fix, report, rule
+from mlmigrate_codemods.pandas.frames import column_of, is_mask, table
+from mlmigrate_codemods.scientific.tracing import is_discarded
+
+_IN_PLACE = ("fillna", "replace", "clip", "interpolate", "where", "mask", "ffill", "bfill")
+_MESSAGE = "A change to a column that was taken from a frame no longer reaches the frame."
+_ADVICE = f"{_MESSAGE} Assign in one step, as in `df.loc[rows, column] = value`."
+
+
+@rule(
+    "pandas/chained-assignment",
+    on=[ast.Subscript, *(f".{name}()" for name in _IN_PLACE)],
+    changed="2.2",
+    errors=["ChainedAssignmentError: A value is being set on a copy of a DataFrame or Series"],
+)
+def chained_assignment(node: Call | Subscript) -> Match | None:
+    """Write to the frame itself, since in pandas 3 its columns are copies.
+
+    Covers `df[c][rows] = v`, also through `.loc` and `.iloc`, and `inplace=True` on `df[c]`.
+
+         import pandas as pd
+         frame = pd.DataFrame({'age': [22, None]})
+        -frame['age'].fillna(30, inplace=True)
+        +frame['age'] = frame['age'].fillna(30)
+    """
+    return _in_place(node) if isinstance(node, Call) else _store(node)
+
+
+def _column(node: Node) -> tuple[Node, Node | str] | None:
+    """A list of columns was a copy all along."""
+    found = column_of(node)
+    return None if found is None or (isinstance(found[1], Node) and found[1].items()) else found
+
+
+def _in_place(call: Call) -> Match | None:
+    flag, column = call.keywords.get("inplace"), call.receiver
+    if flag is None or flag.literal is not True or column is None or not (found := _column(column)):
+        return None
+    if not is_discarded(call) or not column.is_pure:
+        return report(call, _ADVICE)
+    template = "{frame}[{name}] = {call}"
+    edit = call.statement.replace(template, frame=found[0], name=found[1], call=call)
+    return fix(call, _MESSAGE, edit, flag.delete(), safe=False)
+
+
+def _store(node: Subscript) -> Match | None:
+    if not isinstance(node.ast.ctx, ast.Store):
+        return None
+    column, rows, indexer = node.receiver, node.index, ""
+    if isinstance(column, Attribute) and column.name in ("loc", "iloc", "at", "iat"):
+        indexer = column.name
+        column = column.receiver
+    found = _column(column)
+    if found is None:
+        return None
+    frame, name = found
+    labels = getattr(table(frame), "rows", None)
+    is_label = is_mask(rows) or (labels in ("range", "int") and not isinstance(rows.ast, ast.Slice))
+    if indexer in ("loc", "at") or (not indexer and (is_label or isinstance(rows.literal, str))):
+        template = f"{{frame}}.{indexer or 'loc'}[{{rows}}, {{name}}]"
+    elif (indexer or isinstance(rows.ast, ast.Slice)) and frame.is_pure:
+        template = f"{{frame}}.{indexer or 'iloc'}[{{rows}}, {{frame}}.columns.get_loc({{name}})]"
+    else:
+        return report(node, _ADVICE)
+    return fix(
+        node, _MESSAGE, node.replace(template, frame=frame, rows=rows, name=name), safe=False
+    )

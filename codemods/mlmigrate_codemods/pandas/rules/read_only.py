@@ -1,0 +1,44 @@
+import ast
+
+from mlmigrate.api import Attribute, Call, Match, Node, Subscript, fix, report, rule
+from mlmigrate_codemods.pandas.frames import table
+
+
+@rule(
+    "pandas/read-only",
+    on=[".values", ".to_numpy()", ".as_matrix()"],
+    changed="3.0",
+    errors=["ValueError: assignment destination is read-only"],
+)
+def read_only(node: Attribute | Call) -> Match | None:
+    """Copy the array of a frame before a write to it, since in pandas 3 it is a read-only view.
+
+    That is right where the frame is itself a copy. Where the write also changed a frame that
+    lives on, it is reported.
+
+         import pandas as pd
+         frame = pd.DataFrame({'a': [1], 'b': [2]})
+        -features = frame[['a']].values
+        +features = frame[['a']].values.copy()
+         features[0] = 0
+    """
+    owner = node.receiver
+    is_called = isinstance(node.parent, Call) and node.parent.function == node
+    if owner is None or is_called or (isinstance(node, Call) and node.keywords) or not table(owner):
+        return None
+    write = next(filter(_is_written, node.uses()), None)
+    if write is None:
+        return None
+    message, evidence = "This array is read-only now.", f"it is written to at {write.where}"
+    if isinstance(owner, Call) or (isinstance(owner, Subscript) and owner.index.items()):
+        return fix(node, message, node.replace("{x}.copy()", x=node), safe=True, evidence=evidence)
+    return report(node, f"{message} Copy it, or write to the frame if that is to change.", evidence)
+
+
+def _is_written(array: Node) -> bool:
+    user = array.parent
+    if isinstance(user, Subscript):
+        return user.receiver == array and isinstance(user.ast.ctx, ast.Store)
+    if isinstance(user, Call):
+        return user.qualname in ("numpy.random.shuffle", "random.shuffle")
+    return isinstance(user.ast, ast.AugAssign) and user.ast.target is array.ast

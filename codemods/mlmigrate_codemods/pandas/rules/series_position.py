@@ -1,0 +1,22 @@
+import ast
+
+from mlmigrate.api import Match, Primitive, Subscript, fix, rule
+from mlmigrate_codemods.pandas.frames import table
+
+
+@rule("pandas/series-position", on=ast.Subscript, changed="2.1", errors=["KeyError: 0"])
+def series_position(node: Subscript) -> Match | None:
+    """Use `.iloc` for an integer in a series whose labels are text, such as a row of a frame.
+
+     import pandas as pd
+     for _, row in pd.DataFrame({'path': ['a.png']}).iterrows():
+    -    print(row[0])
+    +    print(row.iloc[0])
+    """
+    if {fact.type for fact in node.index.value.only(Primitive)} != {int}:
+        return None
+    found = table(node.receiver)
+    if found is None or (found.kind, found.rows) != ("Series", "text"):
+        return None
+    edit = node.receiver.replace("{series}.iloc", series=node.receiver)
+    return fix(node, "An integer in a series is always a label now.", edit, safe=False)

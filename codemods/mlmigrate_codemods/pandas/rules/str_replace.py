@@ -1,0 +1,41 @@
+import ast
+import re
+
+from mlmigrate.api import Call, Match, Node, fix, report, rule
+from mlmigrate_codemods.pandas.frames import is_text_accessor
+
+_SPECIAL = re.compile(r"[.^$*+?{}\[\]\\|()]")
+_MESSAGE = "`str.replace` takes its pattern literally now."
+
+
+@rule("pandas/str-replace", on=".replace()", changed="2.0", silent=True)
+def str_replace(call: Call) -> Match | None:
+    """Pass `regex=True` to `.str.replace`, which was the default.
+
+    A pattern of one character was literal all along, and one without special characters needs
+    nothing.
+
+         import pandas as pd
+        -clean = pd.Series(['why?!']).str.replace('[!?]+', '')
+        +clean = pd.Series(['why?!']).str.replace('[!?]+', '', regex=True)
+    """
+    pattern, new = call.arg(0, "pat"), call.arg(1, "repl")
+    if pattern is None or call.receiver is None or not is_text_accessor(call.receiver):
+        return None
+    if call.unpacks or call.passes(5, "regex"):
+        return None
+    is_constant = isinstance(pattern.value.constant, str)
+    if _is_regex(pattern) or (new and isinstance(new.ast, ast.Lambda)):
+        return fix(call, _MESSAGE, call.add_argument("regex", "True"), safe=is_constant)
+    advice = f"{_MESSAGE} Pass `regex=True` if it is longer than one character."
+    return None if is_constant else report(call, advice)
+
+
+def _is_regex(pattern: Node) -> bool:
+    text, origin = pattern.value.constant, pattern.definition
+    if isinstance(text, str):
+        return len(text) > 1 and bool(_SPECIAL.search(text))
+    if isinstance(origin, Call) and origin.qualname == "re.compile":
+        return True
+    pieces = (node.literal for node in origin.walk())
+    return any(isinstance(piece, str) and _SPECIAL.search(piece.strip(".")) for piece in pieces)

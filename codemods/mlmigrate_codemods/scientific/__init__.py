@@ -1,0 +1,1 @@
+"""What the packs for NumPy, SciPy, scikit-learn, pandas, Pillow and PyYAML share."""

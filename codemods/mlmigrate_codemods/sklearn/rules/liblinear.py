@@ -1,0 +1,60 @@
+import ast
+
+from mlmigrate.api import Call, Match, Node, fix, report, rule
+from mlmigrate_codemods.scientific.tables import under, words
+from mlmigrate_codemods.scientific.tracing import method_call
+
+_PREDICTION = words("fit predict predict_proba decision_function score")
+_SCORERS = under("sklearn.model_selection", "cross_val_score cross_val_predict")
+_WRAPPER = "sklearn.multiclass.OneVsRestClassifier"
+_MESSAGE = "The default solver was liblinear, which fits each class against the rest."
+
+
+@rule(
+    "sklearn/liblinear",
+    on="sklearn.linear_model.LogisticRegression()",
+    changed="0.22",
+    silent=True,
+    errors=["ValueError: Solver lbfgs supports only 'l2' or None penalties, got l1 penalty."],
+)
+def liblinear(call: Call) -> Match | None:
+    """Keep the solver that `LogisticRegression` had by default up to 0.21.
+
+    Since 1.7 liblinear wants two classes, so a model that is only fitted and asked for predictions
+    goes into `OneVsRestClassifier`, which is right for any number. Any other is reported, unless
+    its L1 penalty leaves no choice of solver.
+
+         from sklearn.linear_model import LogisticRegression
+         from sklearn.multiclass import OneVsRestClassifier
+        -model = OneVsRestClassifier(LogisticRegression())
+        +model = OneVsRestClassifier(LogisticRegression(solver='liblinear'))
+    """
+    if call.passes(None, "solver", "multi_class"):
+        return None
+    solver = call.add_argument("solver", "'liblinear'")
+    is_wrapped = isinstance(call.parent, Call) and call.parent.qualname == _WRAPPER
+    if not call.unpacks:
+        if is_wrapped or not call.project.ranges["sklearn"].reaches("1.7"):
+            return fix(call, _MESSAGE, solver, safe=True)
+        if _only_predicts(call) and "class_weight" not in call.keywords:
+            wrapper = call.function.rename(_WRAPPER).code  # imported as the model's class is
+            edit = call.replace("{wrapper}({call})", wrapper=wrapper, call=call)
+            return fix(call, _MESSAGE, solver, edit, safe=False)
+        if (penalty := call.arg(0, "penalty")) and penalty.value.constant == "l1":
+            return fix(call, _MESSAGE, solver, safe=False, evidence="it must have two classes")
+    advice = "Pass `solver='liblinear'`, inside `OneVsRestClassifier` for more than two classes."
+    return report(call, f"{_MESSAGE} {advice}")
+
+
+def _only_predicts(model: Node) -> bool:
+    return all(map(_is_prediction, model.uses()))
+
+
+def _is_prediction(use: Node) -> bool:
+    if call := method_call(use):
+        is_plain = call.method in _PREDICTION and len(call.args) + len(call.keywords) <= 2
+        return is_plain and (call.method != "fit" or _only_predicts(call))
+    user = use.parent
+    if isinstance(user, Call):
+        return user.qualname in _SCORERS or bool(user.callees)
+    return isinstance(user.ast, ast.Assign | ast.Expr)
