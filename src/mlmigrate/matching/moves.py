@@ -50,6 +50,8 @@ class Moves:
         return moved if moved != path else None
 
     def _edit_import(self, alias: Node, new: str) -> list[Edit]:
+        if new == bound_name(alias.ast) and hasattr(builtins, new):
+            return [imports.drop(alias)]
         if _keeps_its_name(alias, new):
             return [imports.repoint(alias, new)]
         if _is_module_rename(alias, new):
