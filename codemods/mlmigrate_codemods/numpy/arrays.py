@@ -20,6 +20,12 @@ ROUNDERS = under("numpy", "floor ceil trunc rint fix round round_ around")
 FILLED = under("numpy", "zeros ones empty")
 SAMPLERS = under("numpy.random", "rand randn")
 
+INT_RANGES = {
+    f"{sign}int{bits}": range(2**bits) if sign else range(-(2 ** (bits - 1)), 2 ** (bits - 1))
+    for bits in (8, 16, 32, 64)
+    for sign in ("u", "")
+}
+
 _SIZED = words("int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64")
 _DTYPES = {
     **{name: name for name in _SIZED},
@@ -36,6 +42,7 @@ _GIVE_ARRAYS = under(
     "genfromtxt zeros_like ones_like expand_dims cumsum sort argsort unique delete append matrix",
 )
 _GIVE_VECTORS = under("numpy", "arange linspace flatnonzero bincount")
+_BYTE_MODES: dict[object, int] = {"L": 2, "P": 2, "RGB": 3, "RGBA": 3}
 _SIZE_POSITIONS = {"choice": 1, "randint": 2, "uniform": 2, "normal": 2, "random": 0}
 
 
@@ -134,12 +141,14 @@ def _result(call: Call) -> Numeric | None:
     if name == "numpy.argwhere":
         return Numeric("int64", 2)
     if name == "cv2.imread":
-        return Numeric("uint8" if len(call.args) == 1 and not call.keywords else None)
+        return Numeric("uint8", 3) if len(call.args) == 1 and not call.keywords else Numeric()
     if package == "math" and last in ("sqrt", "exp", "log", "pow"):
         return PYTHON_FLOAT
     if package != "numpy" or first is None:
         return None
     given = numeric(first)
+    if name in _CONVERTERS and (axes := _byte_image_rank(first.definition)):
+        return Numeric(_dtype(call.arg(1, "dtype"), "uint8"), axes)
     if name in _CONVERTERS:
         return Numeric(_dtype(call.arg(1, "dtype"), given and given.dtype), rank(first))
     if last in _SIZED:
@@ -149,6 +158,11 @@ def _result(call: Call) -> Numeric | None:
         dtype = given.dtype if given else None
         return Numeric("float64" if dtype == "int64" and not keeps_ints else dtype, rank(first))
     return _method_result(first, last, call, 1)
+
+
+def _byte_image_rank(node: Node) -> int | None:
+    mode = node.arg(0, "mode") if isinstance(node, Call) and node.method == "convert" else None
+    return _BYTE_MODES.get(mode.literal) if mode else None
 
 
 def _method_result(receiver: Node, name: str, call: Call, start: int) -> Numeric | None:

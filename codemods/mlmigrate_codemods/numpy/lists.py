@@ -8,7 +8,12 @@ from mlmigrate_codemods.scientific.tracing import iterated
 
 
 def is_ragged(node: Node) -> bool:
-    """Whether it is written out with rows of different lengths, or with rows beside numbers."""
+    """Whether it, or each record in it, has rows of different lengths or rows beside numbers."""
+    records = node.item_sources() if node.value.only(Container) else []
+    return _is_uneven(node) or (bool(records) and all(map(_is_uneven, records)))
+
+
+def _is_uneven(node: Node) -> bool:
     origins = node.origins()
     if len(origins) != 1 or not isinstance(origins[0].ast, ast.List | ast.Tuple):
         return False
@@ -42,5 +47,7 @@ def _is_written_out(row: Node) -> bool:
 def _depth(row: Node) -> int | None:
     if row.value and all(isinstance(fact, Primitive) for fact in row.value):
         return 0
+    if row.definition.qualname in ("numpy.array", "cv2.imread", "cv2.resize") and rank(row) is None:
+        return 1
     kinds = {fact.type for fact in row.value.only(Container)}
     return 1 if row.value.is_certain and kinds and kinds <= {"list", "tuple"} else rank(row)

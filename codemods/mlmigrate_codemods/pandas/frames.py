@@ -8,6 +8,7 @@ from mlmigrate.api import Attribute, Call, Container, Node, Operation, Primitive
 from mlmigrate_codemods.scientific.tables import under, words
 from mlmigrate_codemods.scientific.tracing import (
     is_opaque,
+    is_project_member,
     iterated,
     members_used,
     method_call,
@@ -43,7 +44,9 @@ _KEEP_KIND = words(
 )
 _SERIES_METHODS = words("map apply value_counts isin between")
 _ONLY_FRAMES_HAVE = {"iterrows", "itertuples", "set_index"}
-_ONLY_TABLES_HAVE = {"iloc", "loc", "to_csv", "sort_values", "reset_index", "value_counts"}
+_ONLY_TABLES_HAVE = {
+    *words("iloc loc to_csv sort_values reset_index value_counts fillna dropna drop_duplicates")
+}
 _NO_COLUMNS = words(
     "at axes columns dtypes empty iat iloc index ix loc ndim plot shape size style values T name"
 )
@@ -102,9 +105,8 @@ def column_of(node: Node) -> tuple[Node, Node | str] | None:
         return node.receiver, repr(node.name)
     if not isinstance(node, Subscript) or isinstance(node.index.ast, ast.Slice):
         return None
-    return (
-        (node.receiver, node.index) if not is_mask(node.index) and is_frame(node.receiver) else None
-    )
+    whole = None if is_mask(node.index) else table(node.receiver)
+    return (node.receiver, node.index) if whole and whole.kind != "Series" else None
 
 
 def _common_labels(found: Set[object]) -> Labels:
@@ -117,7 +119,10 @@ def _classify(node: Node) -> Table | None:
     made = _made(node)
     if made is None and is_opaque(node, "pandas"):
         used = members_used(node)
-        return FRAME if used & _ONLY_FRAMES_HAVE else Table() if used & _ONLY_TABLES_HAVE else None
+        has_ix = "ix" in used and not is_project_member(node, "ix")
+        if used & _ONLY_FRAMES_HAVE:
+            return FRAME
+        return Table() if has_ix or used & _ONLY_TABLES_HAVE else None
     return _after_updates(made, node) if made and (made.rows or made.columns) else made
 
 

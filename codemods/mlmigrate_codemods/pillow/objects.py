@@ -4,7 +4,7 @@ from enum import Enum, auto
 
 from mlmigrate.api import Call, Node
 from mlmigrate_codemods.scientific.tables import under, words
-from mlmigrate_codemods.scientific.tracing import trace
+from mlmigrate_codemods.scientific.tracing import is_opaque, members_used, trace
 
 
 class Kind(Enum):
@@ -26,6 +26,7 @@ _MAKERS = {
     **dict.fromkeys(under("PIL.ImageFont", "truetype load load_default FreeTypeFont"), Kind.FONT),
     **dict.fromkeys(under("PIL.ImageDraw", "Draw ImageDraw"), Kind.DRAW),
 }
+_ONLY_IMAGES_HAVE = {"convert", "crop", "getpixel", "paste", "putpalette", "thumbnail"}
 _KEEP_IMAGE = words("convert copy crop filter point resize rotate transform transpose")
 
 
@@ -36,6 +37,11 @@ def kind_of(node: Node) -> Kind | None:
 
 
 def _classify(node: Node) -> Kind | None:
+    is_used_so = is_opaque(node, "PIL") and members_used(node) & _ONLY_IMAGES_HAVE
+    return _made(node) or (Kind.IMAGE if is_used_so and node.imports("PIL") else None)
+
+
+def _made(node: Node) -> Kind | None:
     if not isinstance(node, Call):
         return None
     if node.receiver is None:

@@ -27,9 +27,16 @@ def trace(node: Node, classify: Callable[[Node], _Kind | None]) -> set[_Kind | N
         key = classify, origin.path, type(origin.ast), *_extent(origin.ast)
         if key not in memo:
             memo[key] = _PENDING  # a loop that comes back here adds nothing
-            memo[key] = classify(origin)
+            memo[key] = classify(_entered(origin))
         kinds.add(memo[key])
     return kinds - {_PENDING}
+
+
+def _entered(origin: Node) -> Node:
+    """`x` for the `y` of `with x as y`, as these libraries' objects enter as themselves."""
+    item = origin.parent
+    is_target = isinstance(item.ast, ast.withitem) and item.ast.optional_vars is origin.ast
+    return item.child("context_expr") if is_target else origin
 
 
 def _memo(project: Project) -> dict[Hashable, Any]:

@@ -53,7 +53,8 @@ def _evidence(call: Call) -> str:
         return f"objects are saved under that name at {saving}"
     if not call.project.ranges["numpy"].starts_before("1.17"):
         return ""  # in code that ran without the flag, the one item is a number
-    for use in call.uses():
+    is_entered = isinstance(call.parent.ast, ast.withitem)
+    for use in (call.parent.children()[-1] if is_entered else call).uses():
         entry = use.parent
         is_entry = isinstance(entry, Subscript) and isinstance(entry.index.value.constant, str)
         if any(map(_is_unboxed, entry.uses() if is_entry else [use])):

@@ -1,13 +1,8 @@
 import ast
 
 from mlmigrate.api import Match, Node, Operation, fix, rule
-from mlmigrate_codemods.numpy.arrays import PYTHON_INT, Numeric, numeric
+from mlmigrate_codemods.numpy.arrays import INT_RANGES, PYTHON_INT, Numeric, numeric
 
-_LIMITS = {
-    f"{sign}int{bits}": range(2**bits) if sign else range(-(2 ** (bits - 1)), 2 ** (bits - 1))
-    for bits in (8, 16, 32, 64)
-    for sign in ("u", "")
-}
 _NARROW = ("uint8", "int8", "uint16", "int16")
 
 
@@ -51,7 +46,7 @@ def _conversion(node: Operation, kind: Numeric, other: Node) -> str | None:
         return "float({x})" if array and array.dtype == "float32" and array.rank != 0 else None
     if kind.dtype not in _NARROW or node.operator == "/":
         return None
-    number, limits = _constant(other), _LIMITS[kind.dtype]
+    number, limits = _constant(other), INT_RANGES[kind.dtype]
     is_outside = number is not None and number not in limits
     if kind.rank == 0:
         can_overflow = is_outside or node.operator not in ("//", "%")
@@ -60,7 +55,7 @@ def _conversion(node: Operation, kind: Numeric, other: Node) -> str | None:
         return None
     fitting = (
         n
-        for n, wide in _LIMITS.items()
+        for n, wide in INT_RANGES.items()
         if number in wide and limits[0] in wide and limits[-1] in wide
     )
     wider = next(fitting, None)
@@ -73,6 +68,8 @@ def _constant(node: Node) -> int | None:
             0 <= power < 64
         ):
             return int(base**power)
+        case ast.BinOp(ast.Constant(int(left)), ast.Mult(), ast.Constant(int(right))):
+            return left * right
     number = node.value.constant
     return number if type(number) is int else None
 

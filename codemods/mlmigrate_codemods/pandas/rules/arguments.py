@@ -1,7 +1,7 @@
 from dataclasses import dataclass, replace
 
 from mlmigrate.api import Call, Match, fix, report, rule
-from mlmigrate_codemods.pandas.frames import is_text_accessor, may_be_table, table
+from mlmigrate_codemods.pandas.frames import is_frame, is_text_accessor, may_be_table, table
 from mlmigrate_codemods.scientific.arguments import (
     Arguments,
     Change,
@@ -80,6 +80,7 @@ _ARGUMENTS = Arguments(
     ([".drop_duplicates"], _named(1, "keep inplace")),
     ([".any", ".all"], _named(0, "axis")),
     ([".set_index"], _named(1, "drop append inplace")),
+    ([".sort_values"], _named(1, "axis ascending inplace")),
     ([".pivot"], _named(0, "index columns values")),
     ([".split", ".rsplit"], _named(1, "n expand")),
     ([".fillna"], _FillMethod("2.1")),
@@ -111,6 +112,8 @@ def arguments(call: Call) -> Match | None:
         +features = pd.DataFrame({'x': [1], 'y': [0]}).drop('y', axis=1)
     """
     match = _ARGUMENTS.match(call)
+    if call.receiver and call.method == "sort_values":  # a series has no `by`
+        return match if is_frame(call.receiver) else None
     if call.receiver and call.method in ("split", "rsplit"):
         return match if is_text_accessor(call.receiver) else None
     if match is None or call.receiver is None or table(call.receiver):

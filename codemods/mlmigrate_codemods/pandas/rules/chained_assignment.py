@@ -1,7 +1,7 @@
 import ast
 
 from mlmigrate.api import Attribute, Call, Match, Node, Subscript, fix, report, rule
-from mlmigrate_codemods.pandas.frames import column_of, is_mask, table
+from mlmigrate_codemods.pandas.frames import column_of, is_mask, may_be_table, table
 from mlmigrate_codemods.scientific.tracing import is_discarded
 
 _IN_PLACE = ("fillna", "replace", "clip", "interpolate", "where", "mask", "ffill", "bfill")
@@ -36,7 +36,13 @@ def _column(node: Node) -> tuple[Node, Node | str] | None:
 
 def _in_place(call: Call) -> Match | None:
     flag, column = call.keywords.get("inplace"), call.receiver
-    if flag is None or flag.literal is not True or column is None or not (found := _column(column)):
+    if flag is None or flag.literal is not True or column is None:
+        return None
+    found = _column(column)
+    if isinstance(column, Subscript) and call.method == "fillna" and not table(column.receiver):
+        # Assigning back is right for a dict of frames as well.
+        found = (column.receiver, column.index) if may_be_table(column.receiver) else None
+    if found is None:
         return None
     if not is_discarded(call) or not column.is_pure:
         return report(call, _ADVICE)

@@ -56,6 +56,9 @@ def _way(key: Node, labels: Labels) -> _Way:
     values = [part.value for part in key.children()] if is_slice else [key.value]
     values = [key.items()] if key.value.only(Container) else values
     types = {fact.type for value in values for fact in value.only(Primitive)}
+    is_number = types == {int} or getattr(key.scope, "name", "") == "__getitem__"
+    if labels == "range" and is_number and not is_slice:
+        return "either"
     if types == {str} or labels in ("range", "int"):
         return "loc"
     return "iloc" if types == {int} and labels == "text" else None

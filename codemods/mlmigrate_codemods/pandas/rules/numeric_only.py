@@ -1,7 +1,7 @@
 from mlmigrate.api import Call, Match, Node, Operation, Subscript, fix, rule
 from mlmigrate_codemods.pandas.frames import is_frame
 
-_METHODS = ("mean", "median", "std", "var", "sem", "skew", "kurt", "quantile", "corr", "cov")
+_METHODS = ("mean", "median", "std", "var", "sem", "skew", "kurt", "quantile", "corr", "cov", "sum")
 
 
 @rule(
@@ -26,6 +26,8 @@ def numeric_only(call: Call) -> Match | None:
     grouping = frame.definition
     if isinstance(grouping, Call) and grouping.method == "groupby" and grouping.receiver:
         frame = None if call.method in ("kurt", "cov") else grouping.receiver
+    elif call.method == "sum":  # it has always joined text, except in groups
+        return None
     if frame is None or not is_frame(frame) or all(map(_is_numeric, frame.origins())):
         return None
     edit = call.add_argument("numeric_only", "True")

@@ -1,6 +1,4 @@
-import ast
-
-from mlmigrate.api import Call, Match, fix, rule
+from mlmigrate.api import Call, Container, Match, fix, rule
 from mlmigrate_codemods.pillow.objects import Kind, kind_of
 from mlmigrate_codemods.scientific.tracing import is_discarded, is_opaque, is_project_member
 
@@ -20,7 +18,7 @@ def resize_filter(call: Call) -> Match | None:
     if image is None or size is None or call.unpacks or call.passes(1, "resample"):
         return None
     is_sure = kind_of(image) is Kind.IMAGE
-    is_pair = isinstance(size.ast, ast.Tuple) and len(size.ast.elts) == 2
+    is_pair = {fact.length for fact in size.value.only(Container)} == {2}
     is_likely = (
         is_pair and call.imports("PIL") and is_opaque(image, "PIL") and not is_discarded(call)
     )
