@@ -1,7 +1,7 @@
 import ast
 from dataclasses import replace
 
-from mlmigrate.api import Call, Code, Match, Node, fix, report, rule
+from mlmigrate.api import Call, Code, Edit, Match, Node, fix, report, rule
 from mlmigrate_codemods.scipy.image_helpers import IMREAD, IMRESIZE, IMROTATE, IMSAVE, TOIMAGE
 
 _HELPERS = {
@@ -29,15 +29,19 @@ def images(node: Node) -> Match | None:
 
     No library has them with the same numbers: all but `imread` stretched data that was not uint8
     to 0-255, and `imresize` took (height, width), a fraction or a percentage. The functions are
-    added to the file, and calls keep their arguments.
+    added to the file, under the name that it imported if there is one. Calls keep their arguments.
     """
-    if isinstance(node.ast, ast.alias):
-        return None  # the import goes with its last use
-    name, call = (node.qualname or "").rpartition(".")[2], node.parent
-    message = f"`{node.qualname}` is gone."
+    qualname = node.qualname or ""
+    name, call, message = qualname.rpartition(".")[2], node.parent, f"`{qualname}` is gone."
     if isinstance(call, Call) and call.function == node and not _is_covered(name, call):
         return report(node, f"{message} Build the image with Pillow, in this mode or palette.")
-    return fix(node, message, node.replace("{helper}", helper=_helper(node, name)), safe=True)
+    if isinstance(node.ast, ast.alias) and node.import_path:
+        return fix(node, message, _definition(node, name), safe=True) if any(node.uses()) else None
+    if all(isinstance(origin.ast, ast.alias) for origin in node.origins()):
+        return None  # it is defined in place of its import
+    template, needed = _template(node, name)
+    helper = _after(needed, node.helper(f"pil_{name}", template))
+    return fix(node, message, node.replace("{helper}", helper=helper), safe=True)
 
 
 def _is_covered(name: str, call: Call) -> bool:
@@ -46,9 +50,20 @@ def _is_covered(name: str, call: Call) -> bool:
     return name == "imread" or (not has_palette and (mode is None or mode.value.constant in _MODES))
 
 
-def _helper(node: Node, name: str) -> Code:
+def _definition(alias: Node, name: str) -> Edit:
+    *_, module = alias.ancestors
+    template, needed = _template(module.children("body")[-1], name)
+    edit = alias.define(template)
+    return replace(edit, code=_after(needed, edit.code))
+
+
+def _template(place: Node, name: str) -> tuple[str, Code | None]:
+    """The definition, and the one that it calls."""
     if "{toimage}" not in _HELPERS[name]:
-        return node.helper(f"pil_{name}", _HELPERS[name])
-    inner = _helper(node, "toimage")
-    outer = node.helper(f"pil_{name}", _HELPERS[name].replace("{toimage}", str(inner.parts[0])))
-    return replace(outer, helpers=inner.helpers + outer.helpers)
+        return _HELPERS[name], None
+    toimage = place.helper("pil_toimage", TOIMAGE)
+    return _HELPERS[name].replace("{toimage}", str(toimage.parts[0])), toimage
+
+
+def _after(needed: Code | None, code: Code) -> Code:
+    return replace(code, helpers=needed.helpers + code.helpers) if needed else code
