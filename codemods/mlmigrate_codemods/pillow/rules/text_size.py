@@ -42,5 +42,5 @@ def text_size(call: Call) -> Match | None:
         edits.append(user.index.replace(str(start + (axis == 1))))
     else:
         edits.append(call.replace("{box}[2:]" if start else "{box}[:2]", box=call))
-    doubt = "text of several lines, or with a glyph that overhangs on the left, measures less"
+    doubt = "text whose first glyph overhangs on the left measures a little less"
     return fix(call, f"`{old}` is gone.", *edits, safe=False, evidence=doubt)
