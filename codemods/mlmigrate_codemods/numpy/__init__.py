@@ -35,5 +35,6 @@ pack = library_pack(
         "numpy.ndarray.newbyteorder": "Use `a.view(a.dtype.newbyteorder(order))`.",
     },
     model=NumpyModel,
+    idioms={"numpy.random.default_rng": "1.17..", "numpy.typing*": "1.20.."},
     class_of=lambda node: "numpy.ndarray" if (x := numeric(node)) and x.is_numpy else None,
 )

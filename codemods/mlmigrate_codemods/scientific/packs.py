@@ -1,10 +1,21 @@
-"""A pack from a folder that holds `rules/` and a generated `removed.tsv`."""
+"""A pack from a folder that holds `rules/` and the generated `removed.tsv` and `releases.tsv`."""
 
 import ast
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from mlmigrate.api import Attribute, Match, Model, Node, Pack, Removals, Rule, rule, rules_in
+from mlmigrate.api import (
+    Attribute,
+    History,
+    Match,
+    Model,
+    Node,
+    Pack,
+    Removals,
+    Rule,
+    rule,
+    rules_in,
+)
 
 _MANUAL = """Report what {title} has lost and no other rule replaces, at its import and at each use.
 
@@ -23,9 +34,12 @@ def library_pack(
     older: Mapping[str, tuple[str, str]] | None = None,
     model: type[Model] = Model,
     class_of: Callable[[Node], str | None] | None = None,
+    packages: Mapping[str, str | None] | None = None,
+    idioms: Mapping[str, str] | None = None,
 ) -> Pack:
     """`modules` starts with the import name. `class_of` tells whose lost members to look up."""
-    removals = Removals(name, Path(__file__).parents[1] / name / "removed.tsv", advice, older)
+    folder = Path(__file__).parents[1] / name
+    removals = Removals(name, folder / "removed.tsv", advice, older)
     last_resort = _removed_rule(name, title, modules[0], removals, class_of)
     return Pack(
         name=name,
@@ -35,6 +49,7 @@ def library_pack(
         introduced=introduced or {},
         modules=modules,
         removed=removals,
+        history=History(packages or {name: None}, folder / "releases.tsv", idioms=idioms or {}),
     )
 
 

@@ -36,4 +36,5 @@ pack = library_pack(
         "sklearn.preprocessing.Imputer": "Use `sklearn.impute.SimpleImputer`.",
     },
     model=SklearnModel,
+    packages={"scikit-learn": None, "sklearn": "scikit-learn"},
 )

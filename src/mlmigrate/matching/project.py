@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
-from functools import cached_property, lru_cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,7 +21,6 @@ from mlmigrate.source.text import locate
 from mlmigrate.versions.ranges import Range
 
 _T = TypeVar("_T")
-_TREES_KEPT = 128  # a tree costs about 1 kB a line, and parsing again is cheap
 
 
 class File:
@@ -77,7 +76,7 @@ class Project:
         self._units = units
         self._documents = documents
         self._shared: dict[object, Any] = {}
-        self._file = lru_cache(_TREES_KEPT)(self._open)
+        self._file = cache(self._open)  # rules follow values all over the project
 
     def shared(self, compute: Callable[[Project], _T]) -> _T:
         """`compute(project)`, worked out once for all the matches that need it."""
