@@ -64,7 +64,7 @@ def _removed_rule(
         if class_of is None or not isinstance(node, Attribute) or node.qualname:
             is_own = (node.import_path or node.qualname or "").partition(".")[0] == module
             return removals.match(node) if is_own else None
-        cls = class_of(node.receiver)
+        cls = class_of(node.receiver) if node.name in removals.last_words else None
         return removals.match_member(node, cls) if cls else None
 
     removed.__doc__ = _MANUAL.format(title=title)

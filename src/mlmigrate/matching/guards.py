@@ -130,10 +130,9 @@ class Guards:
         return f".{name}" if f".{name}" in self._pack.introduced else None
 
     def _is_version_check(self, test: Node, depth: int = 0) -> bool:
-        key = test._identity  # not the node, which would keep its whole tree alive
-        if key not in self._checks:
-            self._checks[key] = self._mentions_version(test, depth)
-        return self._checks[key]
+        if test not in self._checks:
+            self._checks[test] = self._mentions_version(test, depth)
+        return self._checks[test]
 
     def _mentions_version(self, test: Node, depth: int) -> bool:
         for node in test.walk():

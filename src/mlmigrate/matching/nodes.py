@@ -11,7 +11,7 @@ from mlmigrate.analysis.values import Container, Imported, Instance, ProjectClas
 from mlmigrate.matching import editing, imports
 from mlmigrate.rewrite.edits import Code, Edit
 from mlmigrate.rewrite.tidying import is_pure
-from mlmigrate.source.syntax import FUNCTIONS, place_of
+from mlmigrate.source.syntax import FUNCTIONS
 
 if TYPE_CHECKING:
     from mlmigrate.matching.project import File, Project
@@ -30,21 +30,13 @@ class Node:
         self.ast: Any = node
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Node) or self._file is other._file:
-            return isinstance(other, Node) and self.ast is other.ast
-        return self._identity == other._identity
+        return isinstance(other, Node) and self.ast is other.ast
 
     def __hash__(self) -> int:
-        return hash(self._identity)
+        return id(self.ast)
 
     def __repr__(self) -> str:
         return f"<{type(self.ast).__name__} at {self.where}>"
-
-    @property
-    def _identity(self) -> object:
-        """A file may be parsed again, so the `ast` object will not do."""
-        placed = [self.ast] if self.ast._attributes else ast.walk(self.ast)
-        return self.path, type(self.ast), next((place_of(n) for n in placed if n._attributes), 0)
 
     # Where it stands
 

@@ -36,6 +36,10 @@ class File:
         return Speller(self.syntax, self.project._submodules)
 
     @cached_property
+    def calls(self) -> list[Call]:
+        return [Call(self, node) for node in self.syntax.parents if isinstance(node, ast.Call)]
+
+    @cached_property
     def _places(self) -> dict[Cell, list[int]]:
         places = defaultdict(list)
         for place, term in self.unit.summary.places.items():
@@ -76,6 +80,9 @@ class Project:
         self._units = units
         self._documents = documents
         self._shared: dict[object, Any] = {}
+        self._calls: dict[str, list[Call]] = {}
+        self._nodes = cache(self._find_nodes)
+        self._maker = cache(self._find_maker)
         self._file = cache(self._open)  # rules follow values all over the project
 
     def shared(self, compute: Callable[[Project], _T]) -> _T:
@@ -87,27 +94,30 @@ class Project:
 
     def mentioning(self, word: str) -> Iterator[Node]:
         """Every node of the files whose text holds `word`."""
-        for location, document in self._documents.items():
-            if word in document.text:
-                file = self._file(location)
-                yield from (file.node(node) for node in file.syntax.parents)
+        for file in self._holding(word):
+            yield from (file.node(node) for node in file.syntax.parents)
 
     def calls(self, name: str) -> list[Call]:
         """Every call of a library's function, or of a method if the name has no dot."""
-        word = name.rpartition(".")[2]
-        return [
-            node
-            for node in self.mentioning(word)
-            if isinstance(node, Call) and name in (node.qualname, node.method)
-        ]
+        if name not in self._calls:
+            self._calls[name] = [
+                call
+                for file in self._holding(name.rpartition(".")[2])
+                for call in file.calls
+                if name in (call.qualname, call.method)
+            ]
+        return list(self._calls[name])
+
+    def _holding(self, word: str) -> Iterator[File]:
+        return (self._file(at) for at, document in self._documents.items() if word in document.text)
 
     def _open(self, location: Path) -> File:
         return File(self, self._units[location], self._documents[location])
 
-    def _nodes(self, cell: Cell) -> list[Node]:
+    def _find_nodes(self, cell: Cell) -> list[Node]:
         return [] if cell.term[0] == "slot" else self._file(cell.unit.location).nodes(cell)
 
-    def _maker(self, cell: Cell) -> Node | None:
+    def _find_maker(self, cell: Cell) -> Node | None:
         """The expression that computes a cell; for a part of a result, the call that made it."""
         while cell.term[0] == "slot":
             owner = cell.term[1]

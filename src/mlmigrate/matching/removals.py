@@ -58,6 +58,11 @@ class Removals:
         """Triggers for what a class has lost. The pack decides whose instance a receiver is."""
         return [name.removeprefix(cls) for name in self._rows if name.startswith(f"{cls}.")]
 
+    @cached_property
+    def last_words(self) -> frozenset[str]:
+        """For passing over most attributes before working out whose they are."""
+        return frozenset(name.rpartition(".")[2] for name in self._rows)
+
     def find(self, path: str, versions: Range) -> Removal | None:
         """The first part of a dotted name that the target lacks."""
         parts = path.split(".")

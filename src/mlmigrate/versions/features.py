@@ -20,31 +20,38 @@ _SYNTAX: dict[type, str] = {
     ast.NamedExpr: "<:=>",
     ast.Match: "<match>",
     ast.AsyncFunctionDef: "<async def>",
-    ast.MatMult: "<@>",
     ast.Nonlocal: "<nonlocal>",
     ast.YieldFrom: "<yield from>",
 }
+_TELLING = {ast.Import, ast.ImportFrom, ast.Name, ast.Attribute, ast.Call, ast.Subscript}
+_TELLING |= {ast.BinOp, ast.arg, ast.FunctionDef, *_SYNTAX}
+_BRANCHING = {ast.Try, ast.If, ast.IfExp}
+_BARREN = {ast.Load, ast.Store, ast.Constant, ast.alias}
 
 
 def features(tree: ast.Module) -> dict[str, int]:
     """With the first line of each. Code that has a fallback for another version does not count."""
-    names: dict[str, str] = {}
-    bound = set()
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            names |= {str(bound_name(a)): _target(node, a, is_bound=True) for a in node.names}
-        elif not isinstance(node, ast.alias):
-            bound.add(bound_name(node))
-    names |= {name: "" for name in bound if name}
-    found: dict[str, int] = {}
-    pending: list[tuple[ast.AST, int]] = [(tree, 1)]
+    imported: dict[str, str] = {}
+    own: dict[str, str] = {}
+    telling: list[ast.AST] = []
+    pending: list[tuple[ast.AST, bool]] = [(tree, True)]
     while pending:
-        node, line = pending.pop()
-        line = getattr(node, "lineno", line)
-        for feature in _features_of(node, names):
-            found[feature] = min(line, found.get(feature, line))
-        if not _is_portable(node):
-            pending += ((child, line) for child in ast.iter_child_nodes(node))
+        node, counts = pending.pop()
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            imported |= {str(bound_name(a)): _target(node, a, is_bound=True) for a in node.names}
+        elif name := bound_name(node):
+            own[name] = ""
+        if counts and type(node) in _TELLING:
+            telling.append(node)
+        counts = counts and not (type(node) in _BRANCHING and _is_portable(node))
+        for field in node._fields:
+            value = getattr(node, field)
+            for child in value if type(value) is list else (value,):
+                if isinstance(child, ast.AST) and type(child) not in _BARREN:
+                    pending.append((child, counts))
+    names, found = imported | own, dict[str, int]()
+    for node in sorted(telling, key=lambda node: getattr(node, "lineno", 1), reverse=True):
+        found |= dict.fromkeys(_features_of(node, names), getattr(node, "lineno", 1))
     return found
 
 
@@ -53,9 +60,9 @@ def _is_portable(node: ast.AST) -> bool:
         return len(node.body) <= 3 and any(
             not isinstance(h.body[-1], ast.Raise) for h in node.handlers
         )
-    return isinstance(node, ast.If | ast.IfExp) and bool(
-        _CHECKS_VERSION.search(ast.unparse(node.test))
-    )
+    test = ast.walk(node.test) if isinstance(node, ast.If | ast.IfExp) else ()
+    words = (getattr(part, "id", None) or getattr(part, "attr", "") for part in test)
+    return bool(_CHECKS_VERSION.search(" ".join(words)))
 
 
 def _target(statement: ast.Import | ast.ImportFrom, alias: ast.alias, is_bound: bool) -> str:
@@ -66,10 +73,10 @@ def _target(statement: ast.Import | ast.ImportFrom, alias: ast.alias, is_bound: 
 
 def _features_of(node: ast.AST, names: dict[str, str]) -> Iterator[str]:
     match node:
+        case ast.Name() | ast.Attribute():
+            yield from filter(None, [_dotted(node, names)])
         case ast.Import() | ast.ImportFrom():
             yield from filter(None, (_target(node, alias, False) for alias in node.names))
-        case ast.Name() | ast.Attribute() if dotted := _dotted(node, names):
-            yield dotted
         case ast.Call(ast.Name("super"), []):
             yield "<super()>"
         case ast.Call(function):
@@ -83,6 +90,8 @@ def _features_of(node: ast.AST, names: dict[str, str]) -> Iterator[str]:
             yield f"{chain}[{index}]"
         case ast.arg(_, ast.expr()) | ast.FunctionDef(returns=ast.expr()):
             yield "<annotation>"
+        case ast.BinOp(op=ast.MatMult()):
+            yield "<@>"
         case _ if type(node) in _SYNTAX:
             yield _SYNTAX[type(node)]
 

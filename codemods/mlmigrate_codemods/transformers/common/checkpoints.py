@@ -11,7 +11,6 @@ from mlmigrate_codemods.transformers.common.evidence import (
     class_named_in,
     last_word,
     loader_of,
-    mentions_near,
     model_called_by,
     uses_of,
 )
@@ -52,8 +51,8 @@ def checkpoint_name(builder: Call) -> str:
     if isinstance(name := path.value.constant, str):
         return name
     flag = last_word(path).replace("_", "-") if isinstance(path, Attribute) else None
-    for node in mentions_near(path, "add_argument") if flag else ():
-        if isinstance(node, Call) and node.method == "add_argument" and "default" in node.keywords:
+    for node in path.project.calls("add_argument") if flag else ():
+        if node.is_connected_to(path) and "default" in node.keywords:
             flags = {str(arg.literal).lstrip("-").replace("_", "-") for arg in node.args}
             if flag in flags and isinstance(name := node.keywords["default"].literal, str):
                 return name
