@@ -14,7 +14,7 @@ from urllib.request import Request, urlopen
 
 from packaging.version import Version
 
-_FILE = re.compile(r"[\w.-]+?-(\d+\.\d+(?:\.\d+)?)(?:-|\.tar|\.zip)")
+_FILE = re.compile(r"[A-Za-z_-]+-(\d+\.\d+(?:\.\d+)?)(?:-|\.tar|\.zip)")
 _LINUX_WHEEL = re.compile(r"-cp(\d)(\d+)-(?!abi3).*linux.*x86_64")
 
 

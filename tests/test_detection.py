@@ -45,6 +45,7 @@ def notebook(*sources):
         ("Dockerfile", "FROM pytorch/pytorch:1.5-cuda10.1-cudnn7-runtime\n", "1.5..1.5"),
         ("Dockerfile", "RUN pip3 install six \\\n  torch==1.2.0 && ls\n", "1.2..1.2"),
         ("README.md", "Tested with [PyTorch](https://pytorch.org) **v0.4.1**.", "0.4..0.4"),
+        ("a-1.dist-info/METADATA", "Requires-Dist: torch (>=1.6.0)\n", "1.6..2.13"),
         ("README.md", "You need PyTorch 1.1 or later.", "1.1..2.13"),
         ("README.md", "Our PyTorch port reaches 0.4 BLEU.", "0.1..2.13"),
         ("old.py", "from torch.autograd import Variable as V\nV(x, volatile=True)\n", "0.1..0.3"),

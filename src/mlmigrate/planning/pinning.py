@@ -68,7 +68,7 @@ def _change(declaration: Declaration, name: str, pin: Pin, code: Sequence[Change
     own = [found for found in declaration.requirements if found.name in pin.packages]
     outdated = [found for found in own if is_outdated(found, pin)]
     is_editable = declaration.trust is Trust.PIN
-    if declaration.trust is Trust.PROSE or not (outdated or (own and pin.added and is_editable)):
+    if declaration.trust >= Trust.BUILT or not (outdated or (own and pin.added and is_editable)):
         return None
     position, path = (
         declaration.position((outdated or own)[0].whole.start),

@@ -106,7 +106,8 @@ def _other_requirements(survey: Survey, project: Subproject, pinned: set[str]) -
     listed: dict[str, SpecifierSet] = {}
     for declaration in survey.declarations.get(project.root, ()):
         is_main = declaration.document.location.parent == project.root or declaration.cell
-        for found in declaration.requirements if declaration.trust is Trust.PIN and is_main else ():
+        counts = declaration.trust is Trust.BUILT or (declaration.trust is Trust.PIN and is_main)
+        for found in declaration.requirements if counts else ():
             if found.style != "conda" and canonicalize_name(found.name) not in pinned:
                 listed.setdefault(found.name, found.versions)
     return (f"{name}{versions}" for name, versions in listed.items())

@@ -19,7 +19,8 @@ class Trust(IntEnum):
     PIN = 0
     LOCK = 1
     IMAGE = 2
-    PROSE = 3
+    BUILT = 3
+    PROSE = 4
 
 
 class Kind(NamedTuple):
@@ -93,6 +94,14 @@ def _lock(text: str) -> _Found:
         yield table_entry(text, Span(*entry.span(1)), Span(*entry.span(2)))
 
 
+def _metadata(text: str) -> _Found:
+    """Of an unpacked release."""
+    for field in re.finditer(r"(?m)^Requires-(Python): *(.*)", text):
+        yield table_entry(text, Span(*field.span(1)), Span(*field.span(2)))
+    for field in re.finditer(r"(?m)^Requires-Dist: *(?!.*extra ==)(?=\w)", text):
+        yield requirement_at(text, field.end(), len(text))
+
+
 def _install_commands(text: str) -> _Found:
     command = r"(?:pip[\d.]*|conda|mamba)[ \t]+(?:-\w+[ \t]+)*(?:install|create)\b"
     for found in re.finditer(command + r"((?:\\\r?\n|[^\n;&|#`])*)", text):
@@ -119,6 +128,7 @@ _KINDS = {
     "*env*.yml *env*.yaml *conda*.yml *conda*.yaml": Kind(Trust.PIN, _conda),
     "pipfile.lock poetry.lock uv.lock pdm.lock pylock.toml": Kind(Trust.LOCK, _lock),
     "dockerfile dockerfile.* *.dockerfile": Kind(Trust.IMAGE, _dockerfile),
+    "metadata pkg-info": Kind(Trust.BUILT, _metadata),
     "readme readme.md readme.rst readme.txt install.md": Kind(Trust.PROSE, _install_commands),
 }
 
