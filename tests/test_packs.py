@@ -107,3 +107,15 @@ def test_packs_use_only_the_public_api():
     }
 
     assert {name for name in imported if name.split(".")[0] == "mlmigrate"} == {"mlmigrate.api"}
+
+
+def test_a_change_that_gathers_edits_can_pass_over_dead_code(migrate_with):
+    @rule("acme/all", on="acme.start()", changed="2.0")
+    def everywhere(call):
+        live = [old for old in call.project.calls("acme.old") if not old.is_dead]
+        edits = [old.function.rename("new") for old in live if old.is_editable]
+        return fix(call, "Renamed.", *edits, safe=True)
+
+    source = "acme.start()\nacme.{}() if acme.__version__ >= '2' else acme.old()"
+
+    assert migrate_with(source.format("old"), everywhere)[1] == source.format("new")

@@ -59,6 +59,9 @@ class Guards:
         self._checks: dict[object, bool] = {}
 
     def reach(self, node: Node, rule: Rule) -> Reach:
+        return Reach.DEAD if self._has_fallback(node, rule) else self.past_checks(node)
+
+    def past_checks(self, node: Node) -> Reach:
         reach = Reach.LIVE
         for test, holds in node.conditions:
             if self._is_version_check(test):
@@ -67,7 +70,7 @@ class Guards:
                     reach = Reach.UNDECIDED
                 elif verdict != holds:
                     return Reach.DEAD
-        return Reach.DEAD if self._has_fallback(node, rule) else reach
+        return reach
 
     def _has_fallback(self, node: Node, rule: Rule) -> bool:
         raised = {error.partition(":")[0] for error in rule.errors} - _ORDINARY_ERRORS

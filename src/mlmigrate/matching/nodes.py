@@ -106,6 +106,16 @@ class Node:
                     if isinstance(sibling, ast.If) and isinstance(sibling.body[-1], _EXITS):
                         yield self._file.node(sibling).child("test"), False
 
+    @property
+    def is_dead(self) -> bool:
+        """Whether a version check keeps the target from it. For changes that gather many edits."""
+        return self.project._is_dead(self)
+
+    @property
+    def is_editable(self) -> bool:
+        """Whether its file is among those to migrate. Rules are run on no others."""
+        return self.path in self.project._editable
+
     def child(self, field: str) -> Node:
         return self._file.node(getattr(self.ast, field))
 

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from mlmigrate.analysis.evaluate import Evaluator
 from mlmigrate.analysis.graph import Cell, Unit
 from mlmigrate.analysis.values import Container
+from mlmigrate.matching.guards import Guards, Reach
 from mlmigrate.matching.kinds import KINDS, Call
 from mlmigrate.matching.nodes import Node
 from mlmigrate.rewrite.spelling import Speller
@@ -72,11 +73,15 @@ class Project:
         documents: Mapping[Path, Document],
         ranges: Mapping[str, Range],
         modules: Collection[str],
+        editable: Collection[str],
+        guards: Collection[Guards],
     ) -> None:
         self.ranges = ranges
         """By pack name."""
         self._solver = solver
         self._submodules = [module for module in modules if "." in module]
+        self._editable = editable
+        self._guards = guards
         self._units = units
         self._documents = documents
         self._shared: dict[object, Any] = {}
@@ -110,6 +115,9 @@ class Project:
 
     def _holding(self, word: str) -> Iterator[File]:
         return (self._file(at) for at, document in self._documents.items() if word in document.text)
+
+    def _is_dead(self, node: Node) -> bool:
+        return any(guards.past_checks(node) is Reach.DEAD for guards in self._guards)
 
     def _open(self, location: Path) -> File:
         return File(self, self._units[location], self._documents[location])

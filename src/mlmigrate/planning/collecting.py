@@ -33,7 +33,7 @@ class Collector:
         self.errors: list[FileError] = []
         self.warnings: list[str] = []
         self._packs = {rule.id: pack for pack in packs for rule in pack.rules}
-        self._guards = {pack.name: Guards(pack, ranges[pack.name]) for pack in packs}
+        self.guards = {pack.name: Guards(pack, ranges[pack.name]) for pack in packs}
         self._newer_names = {
             pack.name: {
                 name: first
@@ -112,7 +112,7 @@ class Collector:
         versions = self._ranges[pack.name]
         if suppressions.cover(rule.id, _lines(match.node)):
             return None
-        reach = self._guards[pack.name].reach(match.node, rule)
+        reach = self.guards[pack.name].reach(match.node, rule)
         if reach is Reach.DEAD:
             return None
         change = Change(_finding(rule, match), match.edits, place_of(match.node.statement.ast))

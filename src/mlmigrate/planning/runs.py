@@ -46,11 +46,10 @@ class Runs:
         ]
         modules = sorted({module for pack in installed.values() for module in pack.modules})
         documents = {location: sources.documents[location] for location in units}
-        project = Project(
-            solve(units, sources.modules, models), units, documents, versions, modules
-        )
         packs = [installed[name] for name in versions]
         collector = Collector(packs, versions, request.rules, request.options, self.editable)
+        solver, guards = solve(units, sources.modules, models), collector.guards.values()
+        project = Project(solver, units, documents, versions, modules, self.editable, guards)
         changes: list[Change] = []
         for done, location in enumerate(files, 1):
             changes += collector.collect(project._file(location), request.passes)
