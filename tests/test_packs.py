@@ -119,3 +119,14 @@ def test_a_change_that_gathers_edits_can_pass_over_dead_code(migrate_with):
     source = "acme.start()\nacme.{}() if acme.__version__ >= '2' else acme.old()"
 
     assert migrate_with(source.format("old"), everywhere)[1] == source.format("new")
+
+
+def test_renaming_an_import_keeps_the_name_that_it_binds(migrate_with):
+    @rule("acme/moved", on=ast.alias, changed="2.0")
+    def moved(alias):
+        is_old = alias.import_path == "gadgets"
+        return fix(alias, "Moved.", alias.rename("acme.gadgets"), safe=True) if is_old else None
+
+    _, text = migrate_with("import gadgets\ngadgets.f()", moved)
+
+    assert text == "from acme import gadgets\ngadgets.f()"

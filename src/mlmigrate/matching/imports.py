@@ -99,7 +99,7 @@ def repoint(alias: Node, new: str) -> Edit:
     anchor = place_of(alias.parent.ast)
     if alias.ast.name == "*":
         return _exchange(alias, NewImport(new, "*", None, anchor))
-    if module and isinstance(alias.parent.ast, ast.ImportFrom):
+    if module and (isinstance(alias.parent.ast, ast.ImportFrom) or binds_top(alias)):
         return _exchange(alias, NewImport(module, last, local, anchor))
     return _exchange(alias, NewImport(new, None, local if not module else alias.ast.asname, anchor))
 

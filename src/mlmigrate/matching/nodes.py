@@ -291,8 +291,10 @@ class Node:
     def rename(self, name: str) -> Edit:
         """A dotted name is a library's, spelt as this place needs. A plain one is written as is.
 
-        For a `from` import it is the module, as is.
+        For a `from` import it is the module, as is. An imported name stays and comes to mean it.
         """
+        if isinstance(self.ast, ast.alias):
+            return imports.repoint(self, name)
         return editing.rename(self, name)
 
     def as_list(self) -> Edit:
