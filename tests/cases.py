@@ -24,10 +24,10 @@ class Case:
     files: dict = field(default_factory=dict)
 
     def side(self, omitted):
-        """The files, without the lines that carry this mark."""
+        """The files, without the lines that carry one of these marks."""
         texts = {}
         for name, lines in self.files.items():
-            text = "".join(line[1:] + "\n" for line in lines if line[:1] != omitted)
+            text = "".join(line[1:] + "\n" for line in lines if line[:1] not in {*omitted})
             texts[name] = self.prelude + text
         return texts
 
@@ -41,17 +41,17 @@ class Case:
 
     @property
     def after(self):
-        return self.side("-")
+        return self.side("-?")
 
     @property
     def reported(self):
-        """The (file, line) pairs that are marked with `!`."""
+        """The (file, line) pairs that are marked with `!` or `?`."""
         first = self.prelude.count("\n") + 1
         return {
             (name, number)
             for name, lines in self.files.items()
             for number, line in enumerate((line for line in lines if line[:1] != "+"), first)
-            if line[:1] == "!"
+            if line[:1] in ("!", "?")
         }
 
     def plan(self, folder):
