@@ -1,0 +1,61 @@
+"""Which Keras a project is to run on. The objects of one are refused by the other."""
+
+import ast
+from typing import NamedTuple
+
+from mlmigrate.api import Node, Project
+from mlmigrate_codemods.tensorflow.common.keras_names import TF_KERAS
+from mlmigrate_codemods.tensorflow.common.mentions import mentions
+from mlmigrate_codemods.tensorflow.common.obstacles import obstacles
+from mlmigrate_codemods.tensorflow.common.tables import lies_in, words
+from mlmigrate_codemods.tensorflow.releases import KERAS_3
+
+VARIABLE = "TF_USE_LEGACY_KERAS"
+_ONLY_IN_3 = words("ops random tree config distribution Variable Function KerasTensor Layer")
+
+
+class Choice(NamedTuple):
+    package: str | None
+    """`keras` or `tf_keras`. None on a target whose own Keras is still Keras 2."""
+    why: str
+    is_ported: bool = False
+    """Whether the project has made the choice itself."""
+
+
+def choice(project: Project) -> Choice:
+    versions, live = project.ranges["tensorflow"], project.shared(mentions).live
+    if not versions.reaches(KERAS_3):
+        return Choice(None, "")
+    if not versions.starts_before(KERAS_3):
+        return Choice("keras", "the range starts with Keras 3", is_ported=True)
+    for mention in live:
+        if mention.keras and lies_in(mention.keras.rest, *_ONLY_IN_3):
+            why = f"the project is on Keras 3: {mention.node.where} uses `{mention.node.text}`"
+            return Choice("keras", why, is_ported=True)
+    signs = [*(m.node for m in live if lies_in(m.path, TF_KERAS)), *project.shared(switches)]
+    if signs:
+        return Choice(TF_KERAS, f"{signs[0].where} already asks for tf_keras", is_ported=True)
+    if found := project.shared(obstacles):
+        first = {obstacle.reason: obstacle.node.where for obstacle in reversed(found)}
+        reasons = [f"{reason} ({where})" for reason, where in reversed(first.items())]
+        more = [f"and {len(reasons) - 3} more reasons"] * (len(reasons) > 4)
+        return Choice(TF_KERAS, "; ".join(reasons[:3] + more if more else reasons))
+    return Choice("keras", "the project stays on Keras 3, as nothing in it needs tf_keras")
+
+
+def switches(project: Project) -> list[Node]:
+    """The places that turn `tf.keras` into tf_keras through the environment."""
+    found = []
+    for node in project.mentioning(VARIABLE):
+        if isinstance(node.ast, ast.Constant) and node.ast.value == VARIABLE:
+            constants = (n.ast.value for n in node.statement.walk() if type(n.ast) is ast.Constant)
+            found += [node] * any(value in ("1", "true", "True") for value in constants)
+    return found
+
+
+def is_native(node: Node) -> bool:
+    return node.project.shared(choice).package == "keras"
+
+
+def why(node: Node) -> str:
+    return node.project.shared(choice).why

@@ -1,0 +1,131 @@
+"""The many spellings of a Keras name, and where each of today's Kerases keeps it."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from mlmigrate_codemods.tensorflow.common.tables import joined, lies_in, prefixes, table, words
+
+KERAS_3_ROOTS = ("keras", "tensorflow.keras")
+TF_KERAS = "tf_keras"
+TF_KERAS_SOURCE = "tf_keras.src"
+STALE_COPY = "tensorflow.python.keras"
+
+_ROOTS = (
+    "tensorflow.contrib.keras.python.keras",
+    "tensorflow.contrib.keras.api.keras",
+    "tensorflow.contrib.keras",
+    "tensorflow.compat.v1.keras",
+    "tensorflow.compat.v2.keras",
+    "tensorflow.keras",
+    STALE_COPY,
+    TF_KERAS_SOURCE,
+    TF_KERAS,
+    "keras.api._v2.keras",
+    "keras.src",
+    "keras",
+)
+_SHORTCUTS = [f"tensorflow.{name}" for name in ("optimizers", "losses", "metrics", "initializers")]
+
+OPTIMIZERS = words("SGD RMSprop Adam Adamax Nadam Adagrad Adadelta Ftrl Optimizer")
+_RENAMED = {
+    **{f"optimizers.{name.lower()}": f"optimizers.{name}" for name in OPTIMIZERS - {"Optimizer"}},
+    **{f"{module}.K": "backend" for module in ("layers", "layers.core", "models", "optimizers")},
+    **{f"{package}.mean_squared_error": f"{package}.mse" for package in ("losses", "metrics")},
+    **{f"{package}.mean_absolute_error": f"{package}.mae" for package in ("losses", "metrics")},
+    "engine.network.Network": "Model",
+    "engine.topology.Container": "Model",
+    "experimental": "optimizers.schedules",
+    "initializers.normal": "initializers.RandomNormal",
+    "initializers.uniform": "initializers.RandomUniform",
+    "layers.experimental": "layers",
+    "layers.experimental.preprocessing": "layers",
+    "mixed_precision.experimental": "mixed_precision",
+    "mixed_precision.experimental.set_policy": "mixed_precision.set_global_policy",
+    "models.Input": "Input",
+    "models.InputLayer": "layers.InputLayer",
+    "models.Layer": "layers.Layer",
+    "objectives": "losses",
+    "optimizer_v2.optimizer_v2.OptimizerV2": "optimizers.Optimizer",
+    "optimizers.experimental": "optimizers",
+}
+# Where the public names of a package's inner modules are, if not in the package itself.
+_HOMES = {
+    "engine": ("layers", "models", "utils"),
+    "optimizer_v2": ("optimizers", "optimizers.schedules"),
+    "optimizers": ("optimizers", "optimizers.schedules"),
+    "preprocessing": ("preprocessing", "utils"),
+    "saving": ("saving", "models"),
+}
+
+
+class KerasName(NamedTuple):
+    root: str
+    """Such as `tensorflow.keras`."""
+    rest: str
+    """Such as `layers.core.Dense`."""
+
+
+def split(path: str) -> KerasName | None:
+    if lies_in(path, *_SHORTCUTS):
+        return KerasName("tensorflow", path.partition(".")[2])
+    root = next((root for root in _ROOTS if lies_in(path, root)), None)
+    return KerasName(root, path[len(root) + 1 :]) if root else None
+
+
+def exists(path: str) -> bool:
+    """For a name in `tf_keras`, `keras`, or `tensorflow.keras`, which adds some old names."""
+    modules = table("keras")
+    module = next(prefix for prefix in prefixes(path) if prefix in modules)
+    member = path[len(module) + 1 :].partition(".")[0]
+    return not member or member.startswith("__") or member in modules[module]
+
+
+def public_places(rest: str, root: str) -> list[str]:
+    """The names under `root` that an old name may go by, the best first."""
+    paths = (joined(root, spelling) for spelling in _spellings(rest))
+    return list(dict.fromkeys(filter(exists, paths)))
+
+
+def private_places(rest: str) -> list[str]:
+    """The same in `tf_keras.src`: where it was, or else in one other module of its package."""
+    module, member = _in_module(rest)
+    package, name = module.partition(".")[0], member.partition(".")[0]
+    if exists(joined(TF_KERAS_SOURCE, rest)):
+        return [joined(TF_KERAS_SOURCE, rest)]
+    homes = [
+        home
+        for home, members in table("keras").items()
+        if package and lies_in(home, f"{TF_KERAS_SOURCE}.{package}") and name in members
+    ]
+    return [f"{homes[0]}.{member}"] if len(homes) == 1 else []
+
+
+@cache
+def public_name(path: str) -> str | None:
+    """`layers.Dense` for any spelling of that class."""
+    name = split(path)
+    if name is None:
+        return None
+    places = public_places(name.rest, TF_KERAS) or public_places(name.rest, "keras")
+    return places[0].partition(".")[2] if places else None
+
+
+def is_inner_module(rest: str) -> bool:
+    return rest in table("inner") and not exists(joined(TF_KERAS, rest))
+
+
+def _spellings(rest: str) -> Iterator[str]:
+    yield rest
+    module, member = _in_module(rest)
+    old = next((prefix for prefix in prefixes(rest) if prefix in _RENAMED), None)
+    if old:
+        yield _RENAMED[old] + rest.removeprefix(old)
+    package = module.partition(".")[0]
+    for home in _HOMES.get(package, [package]) if package else ():
+        yield joined(home, member)
+
+
+def _in_module(rest: str) -> tuple[str, str]:
+    module = next((prefix for prefix in prefixes(rest) if prefix in table("inner")), "")
+    return module, rest.removeprefix(module).lstrip(".")

@@ -1,0 +1,61 @@
+"""Questions about layers that both a rule and the choice of Keras ask."""
+
+import ast
+
+from mlmigrate.api import Attribute, Call, Imported, Node
+from mlmigrate_codemods.tensorflow.common.keras_names import split
+from mlmigrate_codemods.tensorflow.common.objects import LAYERS, keras_name, method_around
+from mlmigrate_codemods.tensorflow.common.tables import words
+from mlmigrate_codemods.tensorflow.releases import versions
+
+SHAPE_MEMBERS = words(
+    "as_list rank ndims dims concatenate with_rank with_rank_at_least is_fully_defined num_elements"
+)
+_GATED = {f"layers.{name}" for name in ("LSTM", "LSTMCell", "GRU", "GRUCell")}
+
+
+def roots(call: Call) -> set[str]:
+    """The Kerases that it takes its class from, such as `tensorflow.keras`."""
+    return {name.root for fact in call.function.value.of(Imported) if (name := split(fact.name))}
+
+
+def is_standalone(call: Call) -> bool:
+    """Whether it is from a Keras that did not yet hand everything to `tf.keras`."""
+    return roots(call) == {"keras"} and versions(call).starts_before("2.2")
+
+
+def old_recurrent_defaults(call: Call) -> dict[str, str]:
+    """The defaults of its day that an LSTM or GRU relies on, and that have changed."""
+    name = keras_name(call) or ""
+    if name not in _GATED or "tf_keras" in roots(call):
+        return {}
+    is_1x = versions(call).starts_before("2.0")
+    defaults = {}
+    if is_1x and not call.passes(2, "recurrent_activation", "inner_activation"):
+        defaults["recurrent_activation"] = "'hard_sigmoid'"
+    if "GRU" in name and (is_1x or is_standalone(call)) and not call.passes(None, "reset_after"):
+        defaults["reset_after"] = "False"
+    return defaults
+
+
+def is_bare_variable(call: Call) -> bool:
+    """Whether it makes a `tf.Variable` that a layer keeps."""
+    if call.qualname != "tensorflow.Variable" or not method_around(call, *LAYERS):
+        return False
+    holders = (use.statement for use in (call, *call.uses()))
+    return any(map(_stores_on_object, holders))
+
+
+def is_simple_variable(call: Call) -> bool:
+    """Whether `keras.Variable` can take the same arguments at the same place."""
+    method = method_around(call, *LAYERS)
+    is_early = method is not None and method.name in ("__init__", "build")
+    is_plain = call.keywords.keys() <= {"name", "trainable", "dtype"} and not call.unpacks
+    return is_early and is_plain and len(call.args) == 1 and call.parent == call.statement
+
+
+def _stores_on_object(statement: Node) -> bool:
+    if isinstance(statement.ast, ast.Expr):
+        return getattr(statement.child("value"), "method", None) == "append"
+    targets = [*statement.children("targets"), *statement.children("target")]
+    return any(isinstance(part, Attribute) for target in targets for part in target.walk())

@@ -1,0 +1,101 @@
+"""Which kind of Keras object an expression holds."""
+
+import ast
+from enum import Enum
+
+from mlmigrate.api import Attribute, Call, Function, Imported, Instance, Node, Object
+from mlmigrate_codemods.tensorflow.common.keras_names import OPTIMIZERS, public_name
+
+SYMBOLIC = Object("keras:symbolic tensor")
+"""What flows from an `Input` while a functional model is put together."""
+WEIGHT = Object("keras:weight")
+
+
+class Kind(Enum):
+    MODEL = "Model"
+    LAYER = "layers.Layer"
+    OPTIMIZER = "optimizers.Optimizer"
+    METRIC = "metrics.Metric"
+    CALLBACK = "callbacks.Callback"
+
+
+LAYERS = (Kind.LAYER, Kind.MODEL)
+_BY_PACKAGE = {kind.value.partition(".")[0]: kind for kind in Kind}
+
+
+def kind_of(cls: str) -> Kind | None:
+    package, _, last = (public_name(cls) or "").rpartition(".")
+    if last in ("Model", "Sequential"):
+        return Kind.MODEL
+    if last == "LossScaleOptimizer":
+        return Kind.OPTIMIZER
+    is_class = last[:1].isupper() and last not in ("Input", "InputSpec")
+    return _BY_PACKAGE.get(package.removesuffix(".legacy")) if is_class else None
+
+
+def classes(node: Node) -> set[str]:
+    """The public names of the Keras classes that it may be an instance of, or extend."""
+    names = [*(fact.type for fact in node.value.of(Object)), *node.library_bases]
+    return {public for name in names if (public := public_name(name))}
+
+
+def kinds(node: Node) -> set[Kind]:
+    return {kind for name in classes(node) if (kind := kind_of(f"keras.{name}"))}
+
+
+def keras_name(node: Node) -> str | None:
+    """The public name of what is mentioned or called, also if it is imported in several ways."""
+    facts = (node.function if isinstance(node, Call) else node).value.only(Imported)
+    names = {public_name(fact.name) for fact in facts}
+    return names.pop() if len(names) == 1 else None
+
+
+def optimizer_class(call: Call) -> str | None:
+    package, _, last = (keras_name(call) or "").rpartition(".")
+    return last if package.startswith("optimizers") and last in OPTIMIZERS else None
+
+
+def uses_tensorflow(node: Node) -> bool:
+    return any(map(node.imports, ("tensorflow", "keras", "tf_keras")))
+
+
+def is_instance(node: Node, *wanted: Kind) -> bool:
+    is_object = any(isinstance(fact, Object | Instance) for fact in node.value)
+    return is_object and bool(kinds(node) & {*wanted})
+
+
+def is_inherited(member: Attribute, *wanted: Kind) -> bool:
+    """Whether it is a member of such an object, and not one that the project defines."""
+    owner = member.receiver
+    return is_instance(owner, *wanted) and not owner.members(member.name)
+
+
+def calls_method(call: Call, *wanted: Kind) -> bool:
+    return isinstance(call.function, Attribute) and is_inherited(call.function, *wanted)
+
+
+def may_call_model(call: Call) -> bool:
+    """For a method whose name says Keras, on an object that may have come from anywhere."""
+    if calls_method(call, Kind.MODEL):
+        return True
+    is_unknown = call.receiver is not None and not call.receiver.value.known
+    return is_unknown and uses_tensorflow(call) and not call.callees
+
+
+def method_around(node: Node, *wanted: Kind) -> Function | None:
+    """The method of such a subclass in which a node stands."""
+    for outer in node.ancestors:
+        is_method = isinstance(outer, Function) and isinstance(outer.parent.ast, ast.ClassDef)
+        if isinstance(outer, Function) and is_method and outer.parameters:
+            return outer if kinds(outer.parameters[0]) & {*wanted} else None
+    return None
+
+
+def is_build_shape(node: Node) -> bool:
+    """Whether it is the shape that Keras hands to a layer, or a part of it."""
+    while isinstance(node.ast, ast.Subscript):
+        node = node.child("value")
+    method = method_around(node, *LAYERS)
+    if method is None or method.name not in ("build", "compute_output_shape"):
+        return False
+    return node.definition in method.parameters[1:2]

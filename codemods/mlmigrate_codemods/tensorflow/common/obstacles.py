@@ -1,0 +1,247 @@
+"""What Keras 3 refuses or computes differently, and no small edit cures."""
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mlmigrate.api import Attribute, Call, Container, Function, Node, Project
+from mlmigrate_codemods.tensorflow.common import layers
+from mlmigrate_codemods.tensorflow.common.files import refused_path
+from mlmigrate_codemods.tensorflow.common.graphs import program_of
+from mlmigrate_codemods.tensorflow.common.keras_names import (
+    KERAS_3_ROOTS,
+    TF_KERAS,
+    private_places,
+    public_places,
+)
+from mlmigrate_codemods.tensorflow.common.majors import is_old_layer
+from mlmigrate_codemods.tensorflow.common.mentions import Mention, mentions, position
+from mlmigrate_codemods.tensorflow.common.objects import (
+    LAYERS,
+    SYMBOLIC,
+    WEIGHT,
+    Kind,
+    calls_method,
+    classes,
+    is_build_shape,
+    is_inherited,
+    keras_name,
+    kind_of,
+    kinds,
+    may_call_model,
+    method_around,
+    optimizer_class,
+    uses_tensorflow,
+)
+from mlmigrate_codemods.tensorflow.common.optimizers import REWORKED, named_optimizer
+from mlmigrate_codemods.tensorflow.common.tables import lies_in, table, words
+from mlmigrate_codemods.tensorflow.releases import NEW_OPTIMIZERS, versions
+
+# By package or method.
+_LOST_KEYWORDS = {
+    "layers": words(
+        "batch_input_shape batch_size weights time_major dynamic renorm fused virtual_batch_size "
+        "adjustment type_spec input_length"
+    ),
+    "activations": words("alpha"),
+    "callbacks": words("period options count_mode on_batch_begin on_batch_end"),
+    "mixed_precision": words("dynamic loss_scale"),
+    "models": words("save_format options signatures save_traces"),
+    "regularizers": words("l"),
+    "utils": words("grayscale layer_range"),
+    "compile": words("sample_weight_mode target_tensors options experimental_run_tf_function"),
+    "save": words("save_format options signatures save_traces"),
+    "save_weights": words("save_format options"),
+    "train_on_batch": words("reset_metrics"),
+    "test_on_batch": words("reset_metrics"),
+    "add_weight": words("use_resource synchronization getter experimental_autocast"),
+}
+_KEPT_KEYWORDS = {
+    "layers.Embedding": words("weights input_length"),
+    "layers.Input": words("batch_size"),
+    "layers.InputLayer": words("batch_size batch_input_shape"),
+}
+_CURED = words(
+    "fit_generator evaluate_generator predict_generator predict_classes predict_proba lr"
+)
+_CHANGED_MEMBERS = words("metrics_names compiled_loss compiled_metrics add_metric")
+_UNMISTAKABLE = words("get_scaled_loss get_unscaled_gradients metrics_names _decayed_lr")
+_HOOKS = words("reset_states _compute_output_shape")
+_NO_OPERATIONS = words("backend.int_shape backend.is_keras_tensor")
+_FAIL_ON_WEIGHTS = {
+    f"backend.{name}"
+    for name in words("batch_get_value batch_set_value set_value concatenate dtype mean std var")
+}
+
+
+class Obstacle(NamedTuple):
+    node: Node
+    reason: str
+
+
+def obstacles(project: Project) -> list[Obstacle]:
+    found = [
+        Obstacle(mention.node, reason)
+        for mention in project.shared(mentions).live
+        for reason in _of_name(mention)
+    ]
+    for node in filter(uses_tensorflow, project.mentioning("")):
+        if (reason := next(_of_node(node), None)) and not node.is_dead:
+            found.append(Obstacle(node, reason))
+    return sorted(found, key=lambda obstacle: position(obstacle.node))
+
+
+def _of_name(mention: Mention) -> Iterator[str]:
+    if is_old_layer(mention):
+        yield "the layers and cells of TensorFlow 1 exist only with Keras 2"
+    if not mention.keras or lies_in(mention.path, TF_KERAS):
+        return
+    rest = mention.keras.rest
+    is_in_2 = public_places(rest, TF_KERAS) or private_places(rest)
+    is_in_3 = any(public_places(rest, root) for root in KERAS_3_ROOTS)
+    if (is_in_2 and not is_in_3) or lies_in(rest, "optimizers.legacy"):
+        yield f"Keras 3 has no `{rest}`"
+    elif mention.call and (program := program_of(mention.node)) and program.graph_use:
+        yield "Keras 3 does not work in the graphs of TensorFlow 1"
+    elif rest == "activations.hard_sigmoid":
+        yield "`hard_sigmoid` has another slope in Keras 3"
+
+
+def _of_node(node: Node) -> Iterator[str]:
+    if isinstance(node, Call):
+        for question in (_of_operation, _of_arguments, _of_optimizer, _of_training):
+            yield from question(node)
+    elif isinstance(node, Attribute):
+        yield from _of_member(node)
+    elif isinstance(node, Function) and isinstance(node.parent.ast, ast.ClassDef):
+        yield from _of_method(node)
+
+
+def _of_method(method: Function) -> Iterator[str]:
+    owners = kinds(method.parameters[0]) if method.parameters else set()
+    if Kind.OPTIMIZER in owners and method.name in ("__init__", "get_updates"):
+        yield "optimizers are written differently in Keras 3"
+    if method.name in _HOOKS and owners & {*LAYERS, Kind.METRIC}:
+        yield f"Keras 3 does not call `{method.name}`"
+
+
+def _of_operation(call: Call) -> Iterator[str]:
+    name = keras_name(call)
+    given = [*call.args, *call.keywords.values()]
+    facts = [fact for argument in given for fact in (*argument.value, *argument.items())]
+    is_raw = lies_in(name, "backend") if name else lies_in(call.qualname or "", "tensorflow")
+    is_loss = name and lies_in(name, "losses", "metrics")
+    if SYMBOLIC in facts and (is_raw or is_loss) and name not in _NO_OPERATIONS:
+        yield f"Keras 3 refuses `{call.function.text}` on a symbolic tensor"
+    if WEIGHT in facts and name in _FAIL_ON_WEIGHTS:
+        yield f"Keras 3 refuses `{call.function.text}` on a layer's weight"
+    if call.method == "add_loss" and may_call_model(call) and not method_around(call, *LAYERS):
+        yield "Keras 3 has no `add_loss` on a finished model"
+    if layers.is_bare_variable(call) and not layers.is_simple_variable(call):
+        yield "Keras 3 neither trains nor saves a `tf.Variable` in a layer"
+
+
+def _of_arguments(call: Call) -> Iterator[str]:
+    name = keras_name(call) or ""
+    is_method = calls_method(call, *LAYERS)
+    owner = call.method if is_method else name.partition(".")[0]
+    is_layer = kind_of(f"keras.{name}") in LAYERS or bool(kinds(call.function) & {*LAYERS})
+    lost = _LOST_KEYWORDS.get(owner or "", frozenset()) - _KEPT_KEYWORDS.get(name, frozenset())
+    for keyword in sorted(lost & call.keywords.keys()):
+        yield f"Keras 3 has no `{keyword}=` here"
+    if path := refused_path(call):
+        yield f"Keras 3 dictates file names and formats, and may refuse `{path.text}`"
+    if (is_layer or name.endswith("Input")) and (given := call.keywords.get("name")):
+        texts = (part.ast.value for part in given.walk() if isinstance(part.ast, ast.Constant))
+        if any("/" in str(text) for text in (given.value.constant, *texts)):
+            yield "Keras 3 refuses a `/` in a name"
+    if not name:
+        return
+    constants = [argument.value.constant for argument in (*call.args, *call.keywords.values())]
+    if "hard_sigmoid" in constants or layers.old_recurrent_defaults(call):
+        yield "`hard_sigmoid`, which was also the recurrent default, has another slope in Keras 3"
+    if owner == "losses" and "auto" in constants:
+        yield "Keras 3 has no reduction `auto`"
+    if name.endswith("LossScaleOptimizer") and call.arg(1):
+        yield "Keras 3 sets a fixed loss scale in another way"
+
+
+def _of_optimizer(call: Call) -> Iterator[str]:
+    if not versions(call).starts_before(NEW_OPTIMIZERS):
+        return
+    cls, named = optimizer_class(call), named_optimizer(call)
+    if (reworked := cls or (named and named[1])) in REWORKED:
+        yield f"{reworked} takes other steps in Keras 3"
+    decay = call.keywords.get("decay")
+    if cls and call.passes(None, "decay") and not (decay and decay.literal == 0):
+        yield "Keras 3 ignores `decay=`"
+    if cls and call.passes(None, "lr") and "lr" not in call.keywords:
+        yield "Keras 3 refuses the `lr` that comes in a `**` dict"
+
+
+def _of_training(call: Call) -> Iterator[str]:
+    method = (call.method or "").removesuffix("_generator")
+    if method not in ("compile", "fit", "evaluate", "predict") or not may_call_model(call):
+        return
+    if method != "compile":
+        data = call.arg(0, "x", "generator")
+        if data and any(map(_holds_list, _batches(data))):
+            yield "Keras 3 refuses lists in the batches of a generator"
+    elif call.receiver and any(map(_has_several_outputs, call.receiver.origins())):
+        metrics = call.arg(2, "metrics")
+        if metrics and not isinstance(metrics.ast, ast.Dict):
+            yield "Keras 3 does not apply one list of metrics to every output"
+
+
+def _batches(data: Node) -> list[Node]:
+    getters = data.members("__getitem__")
+    returns = [n for getter in getters for n in getter.walk() if isinstance(n.ast, ast.Return)]
+    is_generator = any(
+        fact.type not in ("list", "tuple", "dict") for fact in data.value.of(Container)
+    )
+    yielded = data.item_sources() if is_generator else []
+    return [*yielded, *(value for node in returns for value in node.children("value"))]
+
+
+def _holds_list(batch: Node) -> bool:
+    parts = [*batch.value.of(Container), *batch.items().of(Container)]
+    return any(part.type == "list" for part in parts)
+
+
+def _has_several_outputs(model: Node) -> bool:
+    outputs = model.arg(1, "outputs", "output") if isinstance(model, Call) else None
+    return bool(outputs and any(fact.length != 1 for fact in outputs.value.of(Container)))
+
+
+def _of_member(member: Attribute) -> Iterator[str]:
+    name, owner = member.name, member.receiver
+    if WEIGHT in owner.value and name in ("name", "ref", "read_value", "op"):
+        yield f"the `{name}` of a weight is not the same in Keras 3"
+    is_symbolic_shape = isinstance(owner, Attribute) and SYMBOLIC in owner.receiver.value
+    if SYMBOLIC in owner.value and name in ("get_shape", "set_shape", "op", "_keras_history"):
+        yield f"a symbolic tensor has no `{name}` in Keras 3"
+    if name in layers.SHAPE_MEMBERS and (is_symbolic_shape or is_build_shape(owner)):
+        is_cured = name == "as_list" and not is_symbolic_shape
+        yield from [] if is_cured else ["shapes are plain tuples in Keras 3"]
+    if name == "trainable" and isinstance(member.ast.ctx, ast.Store):
+        is_adversarial = member.project.shared(_trains_by_batch) and Kind.MODEL in kinds(owner)
+        yield from ["`compile` does not fix what is trainable in Keras 3"] * is_adversarial
+    if name in _UNMISTAKABLE and not owner.value.known:
+        yield f"Keras 3 has no such `{name}`"
+    if is_inherited(member, *Kind) and _is_lost(member):
+        yield f"Keras 3 has no such `{name}`"
+
+
+def _is_lost(member: Attribute) -> bool:
+    name, owner = member.name, member.receiver
+    if name in _CURED or (name == "reset_states" and kinds(owner) == {Kind.METRIC}):
+        return False
+    if name in ("input", "output"):  # which it gets only once it is called
+        return any(cls.endswith("Sequential") for cls in classes(owner))
+    is_private = name.startswith("_") and not name.startswith("__")
+    lost = {word for kind in kinds(owner) for word in table("members").get(kind.value, ())}
+    return is_private or name in lost | _CHANGED_MEMBERS | _UNMISTAKABLE | {"loss_scale"}
+
+
+def _trains_by_batch(project: Project) -> bool:
+    return bool(project.calls("train_on_batch"))

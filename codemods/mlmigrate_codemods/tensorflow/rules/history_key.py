@@ -1,0 +1,112 @@
+import ast
+import re
+
+from mlmigrate.api import Attribute, Call, Match, Node, Project, Subscript, fix, rule
+from mlmigrate_codemods.tensorflow.common.choice import is_native
+from mlmigrate_codemods.tensorflow.common.objects import (
+    Kind,
+    keras_name,
+    may_call_model,
+    method_around,
+    uses_tensorflow,
+)
+from mlmigrate_codemods.tensorflow.releases import KERAS_3, versions
+
+_FIELD = re.compile(r"(?<={)((?:val_)?acc|lr)(?=[:}])")
+_NEW = {"acc": "accuracy", "val_acc": "val_accuracy", "lr": "learning_rate"}
+
+
+@rule(
+    "tensorflow/history-key",
+    on=ast.Constant,
+    changed="2.0",
+    errors=["KeyError: 'acc'", "KeyError: 'val_acc'", "KeyError: 'lr'"],
+)
+def history_key(text: Node) -> Match | None:
+    """Use today's keys in a training history, a callback's logs, `monitor` and file names.
+
+    Before 2.0, `metrics=['accuracy']` was logged as `acc`; a callback that monitors the wrong
+    key may never act. Keras 3 logs `lr` as `learning_rate`.
+
+         import keras
+         model = keras.Sequential()
+         model.compile('sgd', 'mse', metrics=['accuracy'])
+        -best = max(model.fit(x, y).history['acc'])
+        +best = max(model.fit(x, y).history['accuracy'])
+    """
+    old = text.ast.value
+    if not isinstance(old, str) or not (old in _NEW or "{" in old) or not uses_tensorflow(text):
+        return None
+    if old in _NEW and _is_key(text):
+        new = _new_key(old, text)
+    elif _names_checkpoints(text):
+        new = _FIELD.sub(lambda field: _new_key(field[0], text), old)
+    else:
+        return None
+    if new == old:
+        return None
+    edit = text.replace(repr(new)) if old in _NEW else text.replace("{new}", new=_like(new, text))
+    return fix(text, "Keras logs this under another name now.", edit, safe=False)
+
+
+def _new_key(old: str, at: Node) -> str:
+    if old in at.project.shared(_own_keys):
+        return old
+    if old == "lr":
+        return _NEW[old] if is_native(at) and versions(at).starts_before(KERAS_3) else old
+    metrics = at.project.shared(_metrics)
+    is_renamed = "accuracy" in metrics and "acc" not in metrics
+    return _NEW[old] if is_renamed and versions(at).starts_before("2.0") else old
+
+
+def _like(new: str, old: Node) -> str:
+    is_double = old.text.endswith('"') and not {'"', "'"} & {*new}
+    return f'"{repr(new)[1:-1]}"' if is_double else repr(new)
+
+
+def _is_key(text: Node) -> bool:
+    parent = text.parent
+    if isinstance(parent, Subscript):
+        return _is_log(parent.receiver)
+    if not isinstance(parent, Call):
+        return False
+    if parent.receiver and parent.method == "get":
+        return parent.arg(0) == text and _is_log(parent.receiver)
+    name = keras_name(parent) or ""
+    position = {"callbacks.ModelCheckpoint": 1}.get(name, 0)
+    return name.startswith("callbacks.") and parent.arg(position, "monitor") == text
+
+
+def _is_log(table: Node) -> bool:
+    for origin in [table, *table.origins()]:
+        if isinstance(origin, Attribute) and origin.name == "history" and not origin.value.known:
+            return True
+        method = method_around(origin, Kind.CALLBACK) if isinstance(origin.ast, ast.arg) else None
+        if method and method.name.startswith("on_") and origin == method.parameters[-1]:
+            return True
+    return False
+
+
+def _names_checkpoints(text: Node) -> bool:
+    if not _FIELD.search(text.ast.value) or isinstance(text.parent.ast, ast.JoinedStr):
+        return False
+    if isinstance(text.parent, Attribute):  # the project fills the fields itself
+        return False
+    wholes = [text, *(n for n in text.ancestors if isinstance(n.ast, ast.expr))]
+    users = (use.parent for whole in wholes for use in (whole, *whole.uses()))
+    return any(keras_name(user) == "callbacks.ModelCheckpoint" for user in users)
+
+
+def _metrics(project: Project) -> set[object]:
+    lists = [call.arg(2, "metrics") for call in project.calls("compile") if may_call_model(call)]
+    items = [item for given in lists if given for item in given.item_sources()]
+    names = [part.ast.value for i in items for part in i.walk() if type(part.ast) is ast.Constant]
+    functions = [getattr(origin, "name", None) for item in items for origin in item.origins()]
+    return {*names, *functions, *(item.value.constant for item in items)}
+
+
+def _own_keys(project: Project) -> set[object]:
+    """Those that a callback of the project's writes into the logs."""
+    items = (node for node in project.mentioning("Callback") if isinstance(node, Subscript))
+    written = (item for item in items if isinstance(item.ast.ctx, ast.Store))
+    return {item.index.literal for item in written if _is_log(item.receiver)}

@@ -1,0 +1,39 @@
+import ast
+
+from mlmigrate.api import Match, Node, fix, rule
+from mlmigrate_codemods.tensorflow.common.choice import is_native, why
+from mlmigrate_codemods.tensorflow.common.mentions import mention_at
+from mlmigrate_codemods.tensorflow.common.respelling import Respelling
+from mlmigrate_codemods.tensorflow.releases import KERAS_3
+
+
+@rule(
+    "tensorflow/keras-name",
+    on=[ast.alias, ast.Name, ast.Attribute],
+    changed=KERAS_3,
+    errors=[
+        "ModuleNotFoundError: No module named 'keras.layers.core'",
+        "ImportError: cannot import name 'np_utils' from 'keras.utils'",
+        "AttributeError: module 'keras.backend' has no attribute 'sum'",
+    ],
+)
+def keras_name(node: Node) -> Match | None:
+    """Follow a name to its place in Keras 3.
+
+    That covers inner modules, the `experimental` namespaces, and `tensorflow.python.keras`, a
+    stale copy whose objects the real Keras refuses. The backend functions and the old
+    preprocessing classes are only under `tensorflow.keras`.
+
+        -from keras.layers.core import Dense
+        +from keras.layers import Dense
+         layer = Dense(2)
+    """
+    mention = mention_at(node)
+    if mention is None or not mention.keras or not is_native(node):
+        return None
+    respelling = node.project.shared(Respelling)
+    edit = respelling.edit(mention)
+    if edit is None:
+        return None
+    message = f"`{mention.path}` is now `{respelling.new_path(mention)}`."
+    return fix(node, message, edit, safe=True, evidence=why(node))

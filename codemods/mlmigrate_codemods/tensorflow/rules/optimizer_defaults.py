@@ -1,0 +1,63 @@
+import ast
+
+from mlmigrate.api import Call, Match, Node, fix, report, rule
+from mlmigrate_codemods.tensorflow.common.layers import is_standalone
+from mlmigrate_codemods.tensorflow.common.mentions import in_file
+from mlmigrate_codemods.tensorflow.common.objects import optimizer_class, uses_tensorflow
+from mlmigrate_codemods.tensorflow.common.optimizers import REWORKED, named_optimizer
+from mlmigrate_codemods.tensorflow.common.respelling import move_to_tf_keras
+from mlmigrate_codemods.tensorflow.releases import NEW_OPTIMIZERS, versions
+
+_STANDALONE = {
+    "Adadelta": {"learning_rate": "1.0"},
+    "Adagrad": {"learning_rate": "0.01", "initial_accumulator_value": "0.0"},
+    "Adamax": {"learning_rate": "0.002"},
+    "Nadam": {"learning_rate": "0.002"},
+}
+# How many positional parameters have kept their places since standalone Keras.
+_IN_PLACE = {"SGD": 2, "RMSprop": 2, "Adagrad": 1, "Adadelta": 3, "Adam": 4, "Adamax": 4}
+_MESSAGE = "This optimizer had other defaults."
+
+
+@rule("tensorflow/optimizer-defaults", on=ast.Call, changed=NEW_OPTIMIZERS, silent=True)
+def optimizer_defaults(call: Call) -> Match | None:
+    """Keep the steps that an optimizer took by default.
+
+    In standalone Keras up to 2.3, which goes with TensorFlow up to 2.1, Adadelta had the rate
+    1.0, Adagrad 0.01, and Adamax and Nadam 0.002; all have 0.001 now. On tf_keras the names
+    `'rmsprop'` and `'nadam'` give the classes of 2.11, so they become the `legacy` ones.
+    """
+    if not uses_tensorflow(call):
+        return None
+    if named := named_optimizer(call):
+        return _spell_out(*named)
+    cls = optimizer_class(call)
+    if cls is None or not is_standalone(call):
+        return None
+    if len(call.args) > _IN_PLACE.get(cls, len(call.args)):
+        return report(call, "The order of these parameters has changed. Name the arguments.")
+    missing = dict(_STANDALONE.get(cls, {}))
+    if call.passes(0, "lr", "learning_rate"):
+        missing.pop("learning_rate", None)
+    missing = {name: value for name, value in missing.items() if not call.passes(None, name)}
+    if missing and call.unpacks:
+        values = ", ".join(map("=".join, missing.items()))
+        return report(call, f"{_MESSAGE} Unless they are given, pass `{values}`.")
+    edits = [call.add_argument(name, value) for name, value in missing.items()]
+    evidence = "it comes from standalone Keras"
+    return fix(call, _MESSAGE, *edits, safe=False, evidence=evidence) if edits else None
+
+
+def _spell_out(name: Node, cls: str) -> Match | None:
+    roots = {mention.keras.root for mention in in_file(name) if mention.keras}
+    is_old = "keras" in roots and versions(name).starts_before("2.2")
+    arguments = ", ".join(map("=".join, _STANDALONE.get(cls, {}).items())) if is_old else ""
+    move = name.project.shared(move_to_tf_keras)
+    if not (arguments or (cls in REWORKED and move)):
+        return None
+    if name.literal is ...:
+        return report(
+            name, f"{_MESSAGE} Pass the `legacy` class `{cls}({arguments})` for its name."
+        )
+    package = "tf_keras.optimizers.legacy" if move else "keras.optimizers"
+    return fix(name, _MESSAGE, name.replace(f"{package}.{cls}({arguments})"), *move, safe=False)

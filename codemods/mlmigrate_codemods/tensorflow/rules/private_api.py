@@ -1,0 +1,65 @@
+import ast
+
+from mlmigrate.api import Attribute, Match, Node, report, rule
+from mlmigrate_codemods.tensorflow.common import private_names
+from mlmigrate_codemods.tensorflow.common.choice import choice
+from mlmigrate_codemods.tensorflow.common.keras_names import STALE_COPY, TF_KERAS_SOURCE
+from mlmigrate_codemods.tensorflow.common.mentions import Mention, in_file, mention_at
+from mlmigrate_codemods.tensorflow.common.objects import Kind, is_inherited, uses_tensorflow
+from mlmigrate_codemods.tensorflow.common.removals import REMOVALS
+from mlmigrate_codemods.tensorflow.common.respelling import Respelling
+from mlmigrate_codemods.tensorflow.common.tables import lies_in
+from mlmigrate_codemods.tensorflow.releases import versions
+
+_PRIVATE = ("tensorflow.python", TF_KERAS_SOURCE)
+_ADVICE = "so any release may change it. Test what it does, or pin the version that you test with."
+
+
+@rule("tensorflow/private-api", on=[ast.alias, ast.Name, ast.Attribute], changed="2.0")
+def private_api(node: Node) -> Match | None:
+    """Report what is private to TensorFlow or Keras and remains after the other changes.
+
+    That is each import from `tensorflow.python` or `tf_keras.src`, and each member with a
+    leading underscore that the project uses and does not define.
+    """
+    if not uses_tensorflow(node):
+        return None
+    if isinstance(node, Attribute) and _is_hidden(node.name) and is_inherited(node, *Kind):
+        return report(node, f"`{node.name}` is private to Keras, {_ADVICE}")
+    mention = mention_at(node)
+    new = mention and _new_path(mention)
+    if not mention or not new:
+        return None
+    if lies_in(new, STALE_COPY) and versions(node).reaches("2.6") and mention.is_import:
+        advice = "whose objects the real one refuses. Import from `tensorflow.keras`."
+        return report(node, f"Since 2.6 `{STALE_COPY}` is a stale copy of Keras, {advice}")
+    if lies_in(new, *_PRIVATE):
+        is_left = _is_still_used(mention) if mention.is_import else _is_spelt_out(mention)
+    else:
+        is_left = mention.node != mention.root and any(map(_is_hidden, new.split(".")))
+    return report(node, f"`{new}` is private, {_ADVICE}") if is_left else None
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith("_") and not name.endswith("__")
+
+
+def _new_path(mention: Mention) -> str | None:
+    """None for what is gone, which `tensorflow/removed` reports."""
+    project = mention.node.project
+    if mention.keras and project.shared(choice).package:
+        return project.shared(Respelling).new_path(mention)
+    new = private_names.new_path(mention.path)
+    return None if REMOVALS.find(new, versions(mention.node)) else new
+
+
+def _is_still_used(imported: Mention) -> bool:
+    uses = [m for m in in_file(imported.node) if not m.is_import and m.root_path == imported.path]
+    new_paths = [_new_path(use) or use.path for use in uses]
+    return not uses or any(lies_in(new, *_PRIVATE) for new in new_paths)
+
+
+def _is_spelt_out(use: Mention) -> bool:
+    """Whether no import of something private, which has its own finding, stands for it."""
+    root = _new_path(Mention(use.root, use.root_path, use.root, use.root_path))
+    return not lies_in(root or use.root_path, *_PRIVATE)

@@ -1,0 +1,27 @@
+import ast
+
+from mlmigrate.api import Call, Match, fix, report, rule
+from mlmigrate_codemods.tensorflow.common.choice import is_native
+from mlmigrate_codemods.tensorflow.common.layers import old_recurrent_defaults
+from mlmigrate_codemods.tensorflow.common.objects import uses_tensorflow
+from mlmigrate_codemods.tensorflow.common.respelling import move_to_tf_keras
+
+
+@rule("tensorflow/recurrent-defaults", on=ast.Call, changed="2.2", silent=True)
+def recurrent_defaults(call: Call) -> Match | None:
+    """Keep the gates that LSTM and GRU had by default.
+
+    With TensorFlow 1 they were `hard_sigmoid`, and a GRU had `reset_after=False`, without which
+    its old weights do not load. The `hard_sigmoid` of Keras 3 is another function, so such a
+    project goes to tf_keras. Standalone Keras 2.3 already had plain `sigmoid`: if that is what
+    the code ran on, start the range with 2.0.
+    """
+    defaults = old_recurrent_defaults(call) if uses_tensorflow(call) else {}
+    if not defaults or is_native(call):
+        return None
+    message = "This layer had other defaults."
+    if call.unpacks:
+        values = ", ".join(map("=".join, defaults.items()))
+        return report(call, f"{message} Unless they are given, pass `{values}`.")
+    edits = [call.add_argument(name, value) for name, value in defaults.items()]
+    return fix(call, message, *edits, *call.project.shared(move_to_tf_keras), safe=False)

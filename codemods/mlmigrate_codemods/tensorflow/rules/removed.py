@@ -1,0 +1,77 @@
+import ast
+
+from mlmigrate.api import Match, Node, report, rule
+from mlmigrate_codemods.tensorflow.common.choice import choice
+from mlmigrate_codemods.tensorflow.common.keras_names import STALE_COPY
+from mlmigrate_codemods.tensorflow.common.majors import is_plain, only_in
+from mlmigrate_codemods.tensorflow.common.mentions import Mention, mention_at
+from mlmigrate_codemods.tensorflow.common.removals import ADVICE, REMOVALS
+from mlmigrate_codemods.tensorflow.common.respelling import Respelling
+from mlmigrate_codemods.tensorflow.common.tables import joined, prefixes
+from mlmigrate_codemods.tensorflow.releases import versions
+
+
+@rule(
+    "tensorflow/removed",
+    on=[ast.alias, ast.Name, ast.Attribute],
+    changed="2.0",
+    errors=[
+        "AttributeError: module 'tensorflow' has no attribute 'estimator'",
+        "ModuleNotFoundError: No module named 'tensorflow.contrib'",
+        "ImportError: cannot import name 'multi_gpu_model' from 'keras.utils'",
+    ],
+    last_resort=True,
+)
+def removed(node: Node) -> Match | None:
+    """Report any other name that TensorFlow or Keras has lost, with the last release seen with it.
+
+    The list comes from comparing real releases. It holds `tf.estimator`, the rest of `contrib`,
+    `multi_gpu_model` and many private helpers. An import that nothing uses is removed.
+
+        -from tensorflow.contrib import slim
+         x = 1
+    """
+    if (node.import_path or "").startswith("tensorflow_addons"):
+        return REMOVALS.match(node)
+    mention = mention_at(node)
+    if mention is None or (is_plain(mention) and only_in("1", mention.path)):
+        return None
+    if mention.keras and node.project.shared(choice).package:
+        return _of_keras(mention)
+    return _at_lost_part(mention)
+
+
+def _at_lost_part(mention: Mention) -> Match | None:
+    parts = [mention.node] if mention.is_import else mention.node.walk()
+    found = next(filter(None, map(REMOVALS.match, parts)), None)
+    if found or mention.node.import_path or mention.node == mention.root:
+        return found
+    return _by_name(mention, mention.path)  # it comes through a variable or another file
+
+
+def _of_keras(mention: Mention) -> Match | None:
+    assert mention.keras
+    respelling = mention.node.project.shared(Respelling)
+    is_dotted_import = mention.is_import and mention.root_path != mention.path
+    if respelling.new_path(mention):
+        is_left = is_dotted_import and not respelling.edit(mention)
+        return REMOVALS.match(mention.node) if is_left else None
+    if mention.is_import and (found := REMOVALS.match(mention.node)):
+        return found
+    for root in (mention.keras.root, "keras", "tensorflow.keras", STALE_COPY):
+        if found := _by_name(mention, joined(root, mention.keras.rest)):
+            return found
+    if mention.keras.root == "tensorflow":
+        return None
+    advice = "Copy it from the release that the project was written for, or pin that release."
+    return report(mention.node, f"Today's Keras has no `{mention.keras.rest}`. {advice}")
+
+
+def _by_name(mention: Mention, path: str) -> Match | None:
+    row = REMOVALS.find(path, versions(mention.node))
+    if row is None:
+        return None
+    otherwise = f"Look up what replaced it, or copy it from tensorflow {row.last_seen}."
+    advice = next((ADVICE[name] for name in prefixes(path) if name in ADVICE), otherwise)
+    evidence = f"tensorflow {row.last_seen} has `{row.name}`, and {row.gone_in} does not"
+    return report(mention.node, f"`{mention.path}` is gone. {advice}", evidence)

@@ -1,0 +1,34 @@
+import ast
+
+from mlmigrate.api import Match, Node, fix, rule
+from mlmigrate_codemods.tensorflow.common.majors import RENAMED, short_name
+from mlmigrate_codemods.tensorflow.common.mentions import mention_at
+from mlmigrate_codemods.tensorflow.common.v1_fixes import groundwork, v1_name
+
+
+@rule(
+    "tensorflow/renamed",
+    on=[ast.Name, ast.Attribute],
+    changed="2.0",
+    errors=[
+        "AttributeError: module 'tensorflow' has no attribute 'mul'",
+        "AttributeError: module 'tensorflow' has no attribute 'contrib'",
+    ],
+)
+def renamed(node: Node) -> Match | None:
+    """Give the names of 0.x, and those that `contrib` only repeated, their later spelling.
+
+    That covers `mul`, `pack`, `scalar_summary` and their like, and the cells of `contrib.rnn`.
+
+        -import tensorflow as tf
+        -area = tf.mul(width, height)
+        +import tensorflow.compat.v1 as tf
+        +area = tf.multiply(width, height)
+    """
+    mention = mention_at(node)
+    new = RENAMED.get(short_name(mention.path)) if mention else None
+    if mention is None or new is None or (mention.node == mention.root and not node.import_path):
+        return None
+    edit = node.replace(v1_name(node, new))
+    message = f"`{short_name(mention.path)}` is now `{new}`."
+    return fix(node, message, edit, *groundwork(mention), safe="rnn_cell" not in new)

@@ -1,0 +1,63 @@
+import ast
+
+from mlmigrate.api import Match, Node, Project, fix, report, rule
+from mlmigrate_codemods.tensorflow.common.choice import choice
+from mlmigrate_codemods.tensorflow.common.keras_names import TF_KERAS
+from mlmigrate_codemods.tensorflow.common.mentions import anchor, mentions
+from mlmigrate_codemods.tensorflow.common.objects import uses_tensorflow
+from mlmigrate_codemods.tensorflow.common.obstacles import obstacles
+from mlmigrate_codemods.tensorflow.common.respelling import move_to_tf_keras
+from mlmigrate_codemods.tensorflow.releases import KERAS_3
+
+_MESSAGE = (
+    "This project needs Keras 2, so all of it moves to `tf_keras`. Install `tf-keras`, "
+    "in the same minor version as TensorFlow."
+)
+
+
+@rule(
+    "tensorflow/tf-keras",
+    on=[ast.alias, ast.Name, ast.Attribute, ast.Call, ast.FunctionDef],
+    changed=KERAS_3,
+    silent=True,
+    errors=[
+        "ValueError: A KerasTensor cannot be used as input to a TensorFlow function",
+        "ValueError: The filename must end in `.weights.h5`",
+        "ValueError: Invalid filepath extension for saving",
+        "ValueError: File format not supported",
+        "AttributeError: `dense` is not available with Keras 3",
+        "TypeError: Failed to convert object of type",
+    ],
+)
+def tf_keras(node: Node) -> Match | None:
+    """Move a project that Keras 3 cannot run as it is to `tf_keras`, which is Keras 2.
+
+    One change covers the whole project, since each Keras refuses the objects of the other, and
+    its evidence gives the reasons. Optimizers from before 2.11 become the `legacy` ones, which
+    take the same steps and still read `decay`. Private names go to `tf_keras.src`. In a project
+    that has gone to Keras 3 already, each reason is reported instead.
+
+        -from tensorflow.keras.optimizers import SGD
+        +from tf_keras.optimizers.legacy import SGD
+         optimizer = SGD(0.1, decay=1e-4)
+    """
+    if not uses_tensorflow(node):
+        return None
+    chosen = node.project.shared(choice)
+    if chosen.package != TF_KERAS:
+        reason = node.project.shared(_reasons).get(node)
+        message = f"Port this by hand: {reason}. It works with `tensorflow<2.16`."
+        return report(node, message, chosen.why) if reason else None
+    if node != node.project.shared(_anchor):
+        return None
+    edits = node.project.shared(move_to_tf_keras)
+    return fix(node, _MESSAGE, *edits, safe=False, evidence=chosen.why) if edits else None
+
+
+def _reasons(project: Project) -> dict[Node, str]:
+    return dict(project.shared(obstacles))
+
+
+def _anchor(project: Project) -> Node | None:
+    names = (mention.node for mention in project.shared(mentions).live if mention.keras)
+    return anchor([*project.shared(_reasons), *names])
