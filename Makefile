@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test docs
+.PHONY: demo test test-tensorflow docs
 
 # Migrate a copy of demo/, then run it on today's torch.
 demo: .venv/ready
@@ -16,10 +16,21 @@ test: .venv/ready
 	$(BIN)/mypy
 	$(BIN)/pytest -q
 
+# Run what the TensorFlow rules write, in an environment of its own.
+test-tensorflow: .venv/ready .venv-tensorflow/ready
+	TENSORFLOW_PYTHON="$$PWD/.venv-tensorflow/bin/python" $(BIN)/pytest -q tests/test_tensorflow.py
+
 docs: .venv/ready
 	$(BIN)/python scripts/rule_reference.py > docs/rules.md
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[test]'
+	touch $@
+
+# With its dependencies, tf-keras would bring the GPU build as well.
+.venv-tensorflow/ready: Makefile
+	$(PYTHON) -m venv .venv-tensorflow
+	.venv-tensorflow/bin/pip install --quiet tensorflow-cpu==2.22.0 keras==3.16.0
+	.venv-tensorflow/bin/pip install --quiet --no-deps tf-keras==2.22.0
 	touch $@

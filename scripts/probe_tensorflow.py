@@ -13,7 +13,7 @@ import pkgutil
 import re
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -49,14 +49,15 @@ def public(path: str, module: Any) -> Iterator[tuple[str, Any]]:
             yield from public(name, value)
 
 
-def defined(modules: list[str]) -> Iterator[tuple[str, Any]]:
-    """The modules, and the functions and classes that each of them defines."""
+def defined(modules: list[str], also: Container[int] = ()) -> Iterator[tuple[str, Any]]:
+    """The modules, and the functions and classes that each defines or has by these ids."""
     for path in modules:
         with contextlib.suppress(Exception):
             module = importlib.import_module(path)
             yield path, module
             for word, value in list(vars(module).items()):
-                if callable(value) and getattr(value, "__module__", "") == module.__name__:
+                is_own = callable(value) and getattr(value, "__module__", "") == module.__name__
+                if is_own or (inspect.isclass(value) and id(value) in also):
                     yield f"{path}.{word}", value
 
 
@@ -109,7 +110,12 @@ def main(question: Path, answer: Path) -> None:
     api = dict(public("tensorflow", tensorflow))
     api.update(public(_V1, importlib.import_module(_V1)))
     inner = [name for name in loaded if ".keras" not in name and not _NOT_IMPORTED.search(name)]
-    private = dict(defined(inner))
+    # In 1.x the short names are those that compat.v1 has now.
+    is_v1 = tensorflow.__version__.startswith("1.")
+    lasting = [name for name in api if name.startswith(_V1) or not is_v1]
+    lasting.sort(key=lambda name: (name.startswith(_V1), name.count("."), name), reverse=True)
+    homes = {id(api[name]): name for name in lasting}
+    private = dict(defined(inner, also=homes))
     standalone = list(submodules("keras"))
     inside_keras = [*standalone, *submodules("tensorflow.python.keras")]
     names = {*api, *private, *dict(defined(inside_keras))}
@@ -118,11 +124,6 @@ def main(question: Path, answer: Path) -> None:
         names |= {
             f"{path}.{word}" for word, value in exported if callable(value) and word[0] != "_"
         }
-    # In 1.x the short names are those that compat.v1 has now.
-    is_v1 = tensorflow.__version__.startswith("1.")
-    lasting = [name for name in api if name.startswith(_V1) or not is_v1]
-    lasting.sort(key=lambda name: (name.startswith(_V1), name.count("."), name), reverse=True)
-    homes = {id(api[name]): name for name in lasting}
     failing = {name for name in {*request["check"], *names} if failure(name) == "missing"}
     found = {
         "version": tensorflow.__version__,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mlmigrate.api import Node, Project
 from mlmigrate_codemods.tensorflow.common.keras_names import TF_KERAS
 from mlmigrate_codemods.tensorflow.common.mentions import mentions
-from mlmigrate_codemods.tensorflow.common.obstacles import obstacles
+from mlmigrate_codemods.tensorflow.common.obstacles import Obstacle, obstacles
 from mlmigrate_codemods.tensorflow.common.tables import lies_in, words
 from mlmigrate_codemods.tensorflow.releases import KERAS_3
 
@@ -36,11 +36,18 @@ def choice(project: Project) -> Choice:
     if signs:
         return Choice(TF_KERAS, f"{signs[0].where} already asks for tf_keras", is_ported=True)
     if found := project.shared(obstacles):
-        first = {obstacle.reason: obstacle.node.where for obstacle in reversed(found)}
-        reasons = [f"{reason} ({where})" for reason, where in reversed(first.items())]
-        more = [f"and {len(reasons) - 3} more reasons"] * (len(reasons) > 4)
-        return Choice(TF_KERAS, "; ".join(reasons[:3] + more if more else reasons))
+        return Choice(TF_KERAS, _summary(found))
     return Choice("keras", "the project stays on Keras 3, as nothing in it needs tf_keras")
+
+
+def _summary(found: list[Obstacle]) -> str:
+    first: dict[str, Node] = {}
+    for node, reason in found:
+        first.setdefault(reason, node)
+    reasons = [f"{reason} ({node.where})" for reason, node in first.items()]
+    if len(reasons) > 4:
+        reasons[3:] = [f"and {len(reasons) - 3} more reasons"]
+    return "; ".join(reasons)
 
 
 def switches(project: Project) -> list[Node]:

@@ -125,6 +125,8 @@ class Program:
     def _switches(self, graph_use: Mention) -> Iterator[Edit]:
         """Any file that calls TensorFlow may be the one that makes the first operation."""
         files = {m.node.path for m in self.mentions if m.call and not m.keras}
+        if any(map(self._is_borrowed, self.mentions)):
+            files |= self.converted.keys()
         if graph_use.keras:
             files.add(graph_use.node.path)
         for path in sorted(files):

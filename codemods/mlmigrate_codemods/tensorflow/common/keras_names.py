@@ -28,15 +28,23 @@ _ROOTS = (
 _SHORTCUTS = [f"tensorflow.{name}" for name in ("optimizers", "losses", "metrics", "initializers")]
 
 OPTIMIZERS = words("SGD RMSprop Adam Adamax Nadam Adagrad Adadelta Ftrl Optimizer")
+_TRANSPOSED = ("Deconv", "Deconvolution")
 _RENAMED = {
     **{f"optimizers.{name.lower()}": f"optimizers.{name}" for name in OPTIMIZERS - {"Optimizer"}},
-    **{f"{module}.K": "backend" for module in ("layers", "layers.core", "models", "optimizers")},
+    **{f"{module}.K": "backend" for module in ("layers", "models", "optimizers")},
     **{f"{package}.mean_squared_error": f"{package}.mse" for package in ("losses", "metrics")},
     **{f"{package}.mean_absolute_error": f"{package}.mae" for package in ("losses", "metrics")},
+    **{f"layers.{old}{n}D": f"layers.Conv{n}DTranspose" for old in _TRANSPOSED for n in "23"},
+    "applications.mobilenetv2": "applications.mobilenet_v2",
+    "constraints.maxnorm": "constraints.max_norm",
+    "constraints.nonneg": "constraints.non_neg",
+    "constraints.unitnorm": "constraints.unit_norm",
     "engine.network.Network": "Model",
     "engine.topology.Container": "Model",
     "experimental": "optimizers.schedules",
     "initializers.normal": "initializers.RandomNormal",
+    "initializers.one": "initializers.Ones",
+    "initializers.zero": "initializers.Zeros",
     "initializers.uniform": "initializers.RandomUniform",
     "layers.experimental": "layers",
     "layers.experimental.preprocessing": "layers",
@@ -118,10 +126,10 @@ def is_inner_module(rest: str) -> bool:
 def _spellings(rest: str) -> Iterator[str]:
     yield rest
     module, member = _in_module(rest)
-    old = next((prefix for prefix in prefixes(rest) if prefix in _RENAMED), None)
-    if old:
-        yield _RENAMED[old] + rest.removeprefix(old)
     package = module.partition(".")[0]
+    for name in (rest, joined(package, member)):
+        if old := next((prefix for prefix in prefixes(name) if prefix in _RENAMED), None):
+            yield _RENAMED[old] + name.removeprefix(old)
     for home in _HOMES.get(package, [package]) if package else ():
         yield joined(home, member)
 

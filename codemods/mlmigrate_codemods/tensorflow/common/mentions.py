@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from mlmigrate.api import Attribute, Call, Imported, Name, Node, Project
 from mlmigrate_codemods.tensorflow.common.keras_names import KerasName, split
-from mlmigrate_codemods.tensorflow.common.objects import uses_tensorflow
+from mlmigrate_codemods.tensorflow.common.objects import LIBRARIES, uses_tensorflow
 from mlmigrate_codemods.tensorflow.common.tables import lies_in
 from mlmigrate_codemods.tensorflow.releases import versions
 
-_LIBRARIES = ("tensorflow", "keras", "tf_keras")
 _OWN_IN_V1 = ("tensorflow.losses", "tensorflow.metrics", "tensorflow.initializers")
 
 
@@ -94,7 +93,7 @@ def _mention(node: Node) -> Mention | None:
         path = node.import_path or ""
         binds_top = isinstance(node.parent.ast, ast.Import) and not node.ast.asname
         bound = bound_name(node) if binds_top else path
-        return Mention(node, path, node, bound) if lies_in(path, *_LIBRARIES) else None
+        return Mention(node, path, node, bound) if lies_in(path, *LIBRARIES) else None
     root_path = _path(node)
     if root_path is None or (isinstance(node, Attribute) and _path(node.receiver)):
         return None
@@ -111,4 +110,4 @@ def _path(node: Node) -> str | None:
     paths = [fact.name for fact in node.value.only(Imported)]
     meanings = {name.rest if (name := split(path)) else path for path in paths}
     is_clear = len(meanings) == 1 and node.value.is_certain
-    return paths[0] if is_clear and lies_in(paths[0], *_LIBRARIES) else None
+    return paths[0] if is_clear and lies_in(paths[0], *LIBRARIES) else None

@@ -3,8 +3,11 @@
 import ast
 from enum import Enum
 
-from mlmigrate.api import Attribute, Call, Function, Imported, Instance, Node, Object
+from mlmigrate.api import Attribute, Call, Function, Imported, Instance, Node, Object, Unknown
 from mlmigrate_codemods.tensorflow.common.keras_names import OPTIMIZERS, public_name
+
+LIBRARIES = ("tensorflow", "keras", "tf_keras")
+_COMMON_METHODS = ("compile", "fit", "evaluate", "predict")
 
 SYMBOLIC = Object("keras:symbolic tensor")
 """What flows from an `Input` while a functional model is put together."""
@@ -51,12 +54,16 @@ def keras_name(node: Node) -> str | None:
 
 
 def optimizer_class(call: Call) -> str | None:
-    package, _, last = (keras_name(call) or "").rpartition(".")
-    return last if package.startswith("optimizers") and last in OPTIMIZERS else None
+    """Such as `Adam`. It is `Optimizer` for a call that may make one of several."""
+    names = {public_name(fact.name) or "" for fact in call.function.value.only(Imported)}
+    found = {name.rpartition(".")[2] for name in names}
+    if not found or not found <= OPTIMIZERS:
+        return None
+    return found.pop() if len(found) == 1 else "Optimizer"
 
 
 def uses_tensorflow(node: Node) -> bool:
-    return any(map(node.imports, ("tensorflow", "keras", "tf_keras")))
+    return any(map(node.imports, LIBRARIES))
 
 
 def is_instance(node: Node, *wanted: Kind) -> bool:
@@ -75,11 +82,14 @@ def calls_method(call: Call, *wanted: Kind) -> bool:
 
 
 def may_call_model(call: Call) -> bool:
-    """For a method whose name says Keras, on an object that may have come from anywhere."""
+    """Also for an object that cannot be traced, in a program that uses Keras."""
     if calls_method(call, Kind.MODEL):
         return True
-    is_unknown = call.receiver is not None and not call.receiver.value.known
-    return is_unknown and uses_tensorflow(call) and not call.callees
+    if call.receiver is None or call.receiver.value.known or not uses_tensorflow(call):
+        return False
+    makers = {fact.library for fact in call.receiver.value.of(Unknown)}
+    is_foreign = call.method in _COMMON_METHODS and not makers <= {None, *LIBRARIES}
+    return not is_foreign and not call.callees
 
 
 def method_around(node: Node, *wanted: Kind) -> Function | None:

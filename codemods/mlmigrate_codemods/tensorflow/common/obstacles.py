@@ -64,6 +64,7 @@ _KEPT_KEYWORDS = {
 _CURED = words(
     "fit_generator evaluate_generator predict_generator predict_classes predict_proba lr"
 )
+_SET_BY_TRAINING = words("history optimizer stop_training")
 _CHANGED_MEMBERS = words("metrics_names compiled_loss compiled_metrics add_metric")
 _UNMISTAKABLE = words("get_scaled_loss get_unscaled_gradients metrics_names _decayed_lr")
 _HOOKS = words("reset_states _compute_output_shape")
@@ -158,7 +159,7 @@ def _of_arguments(call: Call) -> Iterator[str]:
     if not name:
         return
     constants = [argument.value.constant for argument in (*call.args, *call.keywords.values())]
-    if "hard_sigmoid" in constants or layers.old_recurrent_defaults(call):
+    if "hard_sigmoid" in constants or "recurrent_activation" in layers.old_recurrent_defaults(call):
         yield "`hard_sigmoid`, which was also the recurrent default, has another slope in Keras 3"
     if owner == "losses" and "auto" in constants:
         yield "Keras 3 has no reduction `auto`"
@@ -234,7 +235,9 @@ def _of_member(member: Attribute) -> Iterator[str]:
 
 def _is_lost(member: Attribute) -> bool:
     name, owner = member.name, member.receiver
-    if name in _CURED or (name == "reset_states" and kinds(owner) == {Kind.METRIC}):
+    if name in _CURED | _SET_BY_TRAINING or (
+        name == "reset_states" and kinds(owner) == {Kind.METRIC}
+    ):
         return False
     if name in ("input", "output"):  # which it gets only once it is called
         return any(cls.endswith("Sequential") for cls in classes(owner))

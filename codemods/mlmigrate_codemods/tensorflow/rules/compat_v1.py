@@ -41,7 +41,7 @@ def compat_v1(node: Node) -> Match | None:
         message += " It needs eager mode switched off."
         evidence.append(f"{program.graph_use.node.where} works on a graph")
     is_safe = bool(program.converted) or not program.graph_use
-    return fix(node, message, *program.edits, safe=is_safe, evidence="; ".join(evidence))
+    return fix(node.statement, message, *program.edits, safe=is_safe, evidence="; ".join(evidence))
 
 
 def _anchors(project: Project) -> dict[Node, Program]:

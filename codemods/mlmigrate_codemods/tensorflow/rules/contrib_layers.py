@@ -11,7 +11,7 @@ _PENALTIES = {
 }
 _REGULARIZER = '''\
 def {name}(scale):
-    """The regularizer that tf.contrib.layers had."""
+    """tf.contrib's regularizer, as a function of the weights."""
     return lambda weights: scale * PENALTY'''
 _KEYWORDS = {
     "inputs": "inputs",

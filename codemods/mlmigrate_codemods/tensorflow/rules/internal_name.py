@@ -20,8 +20,8 @@ def internal_name(node: Node) -> Match | None:
 
          import tensorflow as tf
         -from tensorflow.python.framework import ops
-        -is_sparse = isinstance(gradient, ops.IndexedSlices)
-        +is_sparse = isinstance(gradient, tf.IndexedSlices)
+        -is_tensor = isinstance(x, ops.Tensor)
+        +is_tensor = isinstance(x, tf.Tensor)
     """
     is_internal = (node.import_path or "").startswith("tensorflow.python.")
     return moves().match(node) if is_internal else None

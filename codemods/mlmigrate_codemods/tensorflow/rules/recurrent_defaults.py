@@ -1,7 +1,7 @@
 import ast
 
 from mlmigrate.api import Call, Match, fix, report, rule
-from mlmigrate_codemods.tensorflow.common.choice import is_native
+from mlmigrate_codemods.tensorflow.common.choice import choice, is_native
 from mlmigrate_codemods.tensorflow.common.layers import old_recurrent_defaults
 from mlmigrate_codemods.tensorflow.common.objects import uses_tensorflow
 from mlmigrate_codemods.tensorflow.common.respelling import move_to_tf_keras
@@ -17,7 +17,7 @@ def recurrent_defaults(call: Call) -> Match | None:
     the code ran on, start the range with 2.0.
     """
     defaults = old_recurrent_defaults(call) if uses_tensorflow(call) else {}
-    if not defaults or is_native(call):
+    if not defaults or (is_native(call) and call.project.shared(choice).is_ported):
         return None
     message = "This layer had other defaults."
     if call.unpacks:

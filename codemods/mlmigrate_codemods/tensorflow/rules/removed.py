@@ -2,7 +2,11 @@ import ast
 
 from mlmigrate.api import Match, Node, report, rule
 from mlmigrate_codemods.tensorflow.common.choice import choice
-from mlmigrate_codemods.tensorflow.common.keras_names import STALE_COPY
+from mlmigrate_codemods.tensorflow.common.keras_names import (
+    KERAS_3_ROOTS,
+    STALE_COPY,
+    TF_KERAS_SOURCE,
+)
 from mlmigrate_codemods.tensorflow.common.majors import is_plain, only_in
 from mlmigrate_codemods.tensorflow.common.mentions import Mention, mention_at
 from mlmigrate_codemods.tensorflow.common.removals import ADVICE, REMOVALS
@@ -58,13 +62,16 @@ def _of_keras(mention: Mention) -> Match | None:
         return REMOVALS.match(mention.node) if is_left else None
     if mention.is_import and (found := REMOVALS.match(mention.node)):
         return found
-    for root in (mention.keras.root, "keras", "tensorflow.keras", STALE_COPY):
-        if found := _by_name(mention, joined(root, mention.keras.rest)):
+    root, rest = mention.keras
+    is_private = root in (STALE_COPY, TF_KERAS_SOURCE)
+    for home in [root] if is_private else [root, *reversed(KERAS_3_ROOTS)]:
+        if found := _by_name(mention, joined(home, rest)):
             return found
-    if mention.keras.root == "tensorflow":
+    if root == "tensorflow":
         return None
-    advice = "Copy it from the release that the project was written for, or pin that release."
-    return report(mention.node, f"Today's Keras has no `{mention.keras.rest}`. {advice}")
+    pin = "`tensorflow<2.6`" if root == STALE_COPY else "that release"
+    advice = f"Copy it from the release that the project was written for, or pin {pin}."
+    return report(mention.node, f"Today's Keras does not define `{rest}`. {advice}")
 
 
 def _by_name(mention: Mention, path: str) -> Match | None:

@@ -51,7 +51,8 @@ def tf_keras(node: Node) -> Match | None:
     if node != node.project.shared(_anchor):
         return None
     edits = node.project.shared(move_to_tf_keras)
-    return fix(node, _MESSAGE, *edits, safe=False, evidence=chosen.why) if edits else None
+    # At the statement, so that the name itself can still be reported as gone.
+    return fix(node.statement, _MESSAGE, *edits, safe=False, evidence=chosen.why) if edits else None
 
 
 def _reasons(project: Project) -> dict[Node, str]:

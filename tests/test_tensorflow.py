@@ -1,0 +1,74 @@
+"""The migrated TensorFlow cases on real TensorFlow, and the choice of Keras.
+
+`make test-tensorflow` builds the environment that the former need.
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from cases import all_cases, lay_out
+from mlmigrate import plan
+
+CASES = [c for c in all_cases() if c.settings.get("runs-on", "").startswith("tensorflow 2.22")]
+MIXED = {
+    "main.py": "import keras\nfrom parts import block\nkeras.Sequential([block]).save('out')\n",
+    "parts.py": "import tensorflow as tf\nblock = tf.keras.layers.LSTM(2)\n",
+}
+
+
+@pytest.fixture(scope="module")
+def printed(tmp_path_factory):
+    if "TENSORFLOW_PYTHON" not in os.environ:
+        pytest.skip("needs TensorFlow: run `make test-tensorflow`")
+    folders = {case.name: tmp_path_factory.mktemp("case") for case in CASES}
+    for case in CASES:
+        lay_out(folders[case.name], case.after)  # test_fixtures.py shows that migrate writes this
+    runner = Path(__file__).with_name("run_on_tensorflow.py")
+    command = [os.environ["TENSORFLOW_PYTHON"], runner, *folders.values()]
+    subprocess.run(command, check=True, timeout=1200)
+    return {name: (folder / "printed").read_text().rstrip("\n") for name, folder in folders.items()}
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_migrated_case_runs_on_tensorflow(case, printed):
+    assert printed[case.name] == case.settings["prints"]
+
+
+def test_no_single_change_mixes_two_kerases(project):
+    lay_out(project, MIXED)
+    planned = plan(".", {"tensorflow": "1.15"})
+
+    assert len(planned.fixes) == 2
+    for fix in planned.fixes:
+        assert set(planned.only([fix]).changed_files) == set(MIXED)
+
+
+def test_the_evidence_says_why_the_project_needs_tf_keras(project):
+    lay_out(project, MIXED)
+
+    (fix,) = plan(".", {"tensorflow": "2.4"}).fixes
+
+    assert "may refuse `'out'` (main.py:3)" in fix.evidence
+
+
+def test_one_file_is_not_moved_to_tf_keras_without_the_others(project):
+    lay_out(project, {**MIXED, "setup.py": ""})
+
+    (finding,) = plan("parts.py", {"tensorflow": "2.4"}).findings
+
+    assert (finding.path, finding.confidence) == ("parts.py", "manual")
+    assert "also edits main.py" in finding.message
+
+
+def test_loading_the_pack_reads_no_table():
+    script = (
+        "from mlmigrate_codemods.tensorflow import pack\n"
+        "from mlmigrate_codemods.tensorflow.common.tables import table\n"
+        "print(table.cache_info().currsize, '_rows' in vars(pack.removed))"
+    )
+
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "0 False\n"
