@@ -14,7 +14,7 @@ from mlmigrate_codemods.tensorflow.common.keras_names import (
     private_places,
     public_places,
 )
-from mlmigrate_codemods.tensorflow.common.majors import is_old_layer
+from mlmigrate_codemods.tensorflow.common.majors import is_old_layer, short_name
 from mlmigrate_codemods.tensorflow.common.mentions import Mention, mentions, position
 from mlmigrate_codemods.tensorflow.common.objects import (
     LAYERS,
@@ -146,6 +146,8 @@ def _of_arguments(call: Call) -> Iterator[str]:
     name = keras_name(call) or ""
     is_method = calls_method(call, *LAYERS)
     owner = call.method if is_method else name.partition(".")[0]
+    if call.method == "__init__" and not call.callees and method_around(call, *LAYERS):
+        owner = "layers"
     is_layer = kind_of(f"keras.{name}") in LAYERS or bool(kinds(call.function) & {*LAYERS})
     lost = _LOST_KEYWORDS.get(owner or "", frozenset()) - _KEPT_KEYWORDS.get(name, frozenset())
     for keyword in sorted(lost & call.keywords.keys()):
@@ -170,6 +172,10 @@ def _of_arguments(call: Call) -> Iterator[str]:
 def _of_optimizer(call: Call) -> Iterator[str]:
     if not versions(call).starts_before(NEW_OPTIMIZERS):
         return
+    given = call.arg(0, "optimizer") if call.method == "compile" else None
+    for origin in given.origins() if given and may_call_model(call) else ():
+        if isinstance(origin, Call) and lies_in(short_name(origin.qualname or ""), "train"):
+            yield "Keras 3 refuses the optimizers of `tf.train`"
     cls, named = optimizer_class(call), named_optimizer(call)
     if (reworked := cls or (named and named[1])) in REWORKED:
         yield f"{reworked} takes other steps in Keras 3"

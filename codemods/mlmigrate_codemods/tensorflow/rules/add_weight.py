@@ -18,8 +18,8 @@ def add_weight(call: Call) -> Match | None:
 
          import keras
          layer = keras.layers.Layer()
-        -layer.add_weight((2, 2), name='kernel')
-        +layer.add_weight(shape=(2, 2), name='kernel')
+        -layer.add_weight('kernel', (2, 2))
+        +layer.add_weight(name='kernel', shape=(2, 2))
     """
     if not call.args or not calls_method(call, *LAYERS, Kind.METRIC):
         return None

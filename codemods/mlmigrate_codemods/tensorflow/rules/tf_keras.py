@@ -37,9 +37,9 @@ def tf_keras(node: Node) -> Match | None:
     take the same steps and still read `decay`. Private names go to `tf_keras.src`. In a project
     that has gone to Keras 3 already, each reason is reported instead.
 
-        -from tensorflow.keras.optimizers import SGD
-        +from tf_keras.optimizers.legacy import SGD
-         optimizer = SGD(0.1, decay=1e-4)
+        -from tensorflow.keras.models import load_model
+        +from tf_keras.models import load_model
+         model = load_model('saved_model/1')
     """
     if not uses_tensorflow(node):
         return None
