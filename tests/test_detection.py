@@ -109,6 +109,12 @@ def test_current_code_gets_no_edit(project):
     assert mlmigrate.plan(".").findings == ()
 
 
+def test_a_forgotten_file_does_not_date_a_large_project(project):
+    lay_out(project, {"old.py": OLD} | {f"new{n}.py": LOAD for n in range(10)})
+
+    assert mlmigrate.plan(".").changed_files == ("old.py",)
+
+
 def test_subprojects_differ(project):
     pins = {"old/requirements.txt": "torch==1.4.0", "new/requirements.txt": "torch==2.13.0"}
     book = notebook("!pip install torch==1.1.0", LOAD)
@@ -122,6 +128,13 @@ def test_subprojects_differ(project):
         "b.ipynb",
         "old/a.py",
     }
+
+
+def test_an_example_that_imports_the_project_is_dated_with_it(project):
+    example = {"demo/requirements.txt": "torch\n", "demo/run.py": "import net\n" + LOAD}
+    lay_out(project, {"net.py": OLD, **example})
+
+    assert mlmigrate.plan(".").changed_files == ("demo/run.py", "net.py")
 
 
 def test_the_summary_gives_the_evidence(project):

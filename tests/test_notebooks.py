@@ -176,7 +176,12 @@ def test_a_notebook_is_not_a_module(project):
     assert len(plan(".", RANGE).fixes) == 1
 
 
-SCRIPTS = [case for case in all_cases() if list(case.files) == ["main.py"]]
+# In a script with no import, a new one would go below the `!` line, which may be installing it.
+SCRIPTS = [
+    case
+    for case in all_cases()
+    if list(case.files) == ["main.py"] and case.before["main.py"].startswith(("import", "from"))
+]
 
 
 @pytest.mark.parametrize("case", random.Random(4).sample(SCRIPTS, 120), ids=lambda case: case.name)

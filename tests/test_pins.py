@@ -1,6 +1,7 @@
 """Pins that move with the code, and the old environment."""
 
 import json
+import re
 
 import pytest
 
@@ -64,6 +65,30 @@ def test_a_renamed_package_is_swapped(project):
     assert (project / "requirements.txt").read_text() == "transformers  # BERT\n"
 
 
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        (
+            "requirements.txt",
+            "tensorflow-gpu==1.14.0\nKeras==2.2.4\n",
+            "tensorflow==@\ntf-keras\nKeras\n",
+        ),
+        (
+            "setup.py",
+            "setup(install_requires=['tensorflow<2'])",
+            "setup(install_requires=['tf-keras', 'tensorflow>=2.22'])",
+        ),
+    ],
+)
+def test_what_a_fix_needs_is_added(name, old, new, project):
+    code = "import tensorflow as tf\ny = tf.layers.dense(tf.placeholder(tf.float32, [1, 2]), 3)\n"
+    lay_out(project, {"a.py": code, name: old})
+
+    mlmigrate.plan(".", {"tensorflow": "1.14"}).write()
+
+    assert re.fullmatch(re.escape(new).replace("@", r"2\.22\.\d+"), (project / name).read_text())
+
+
 def test_lock_files_and_dockerfiles_are_reported(project):
     lock = '[[package]]\nname = "torch"\nversion = "0.3.1"\n'
     lay_out(project, {"a.py": OLD, "uv.lock": lock, "Dockerfile": "RUN pip install torch==0.3.1"})
@@ -107,14 +132,23 @@ def test_safe_only_keeps_the_pin_of_a_likely_change(project):
 
 
 def test_the_old_environment(project):
-    code = "import torch, torchvision\n"
+    code = "import cv2, torch, torchvision\n"
     lay_out(project, {"a.py": code, "requirements.txt": "torch==1.4.0\ntqdm>=4\n"})
 
     lines = shell("migrate pins .").stdout.splitlines()
 
     assert lines[0] == "# Python 3.8"
     assert "# requirements.txt:1 has torch==1.4.0" in lines
-    assert {"torch==1.4.0", "torchvision==0.5.0", "tqdm>=4"} <= set(lines)
+    assert {"torch==1.4.0", "torchvision==0.5.0", "tqdm>=4", "opencv-python"} <= set(lines)
+
+
+def test_the_old_environment_has_companions_that_fit(project):
+    lay_out(project, {"a.py": "import numpy, tensorflow\n", "reqs.txt": "tensorflow==2.4.1\n"})
+
+    printed = shell("migrate pins .").stdout
+
+    assert "\nnumpy==1.19.5\n" in printed
+    assert "\nprotobuf<3.21  #" in printed
 
 
 def test_the_old_environment_says_what_cannot_be_installed(project):

@@ -29,6 +29,17 @@ _SINCE = {
 }
 # As the syntax stage calls them.
 _PYTHON_2 = "<print?statements> <exec?statements> <*with?a?comma> <backquotes> <tuple?parameters>"
+# Only well-known ones: a package that is named after an import may be anyone's.
+_SAME_NAME = (
+    "gensim gym h5py imageio joblib matplotlib networkx nltk psutil requests seaborn six tqdm"
+)
+_PROVIDERS = {
+    **{name: name for name in _SAME_NAME.split()},
+    "absl": "absl-py",
+    "cv2": "opencv-python",
+    "skimage": "scikit-image",
+    "tensorboardX": "tensorboardx",
+}
 
 HISTORY = History(
     packages={"python": None},
@@ -37,4 +48,5 @@ HISTORY = History(
         **{glob: f"{first}.." for first, globs in _SINCE.items() for glob in globs.split()},
         **dict.fromkeys(_PYTHON_2.split(), "..2.7"),
     },
+    providers=_PROVIDERS,
 )

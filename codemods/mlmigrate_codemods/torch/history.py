@@ -54,4 +54,5 @@ HISTORY = History(
         **{glob: f"..{last}" for last, globs in _UNTIL.items() for glob in globs.split()},
     },
     companions={"..2.2": ["numpy<2"]},
+    providers={"torch.utils.tensorboard": "tensorboard"},
 )

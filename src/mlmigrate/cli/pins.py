@@ -19,7 +19,7 @@ def pins_command(path: Path) -> int:
     """Print a requirements file for running the code unmigrated."""
     selection = select_files([path], [])
     sources = read_project(selection, os.cpu_count() or 1, lambda stage, done, total: None)
-    survey = Survey(selection, sources)
+    survey = Survey(selection, sources, is_strict=True)
     for error in (*selection.errors, *sources.errors):
         click.echo(printable(f"error: {error.path}: {error.message}"), err=True)
     if not survey.subprojects:

@@ -33,7 +33,8 @@ def import_path(node: Node) -> str | None:
 def relayed_path(node: Node) -> str | None:
     """The library name of `np.x` or `x`, when another file's `import *` or `np` brings it here."""
     is_named_here = isinstance(node.ast, ast.Name | ast.Attribute) and node.origins() == [node]
-    return node.qualname if is_named_here else None
+    name = node.qualname if is_named_here else None
+    return None if name and name.startswith("builtins.") else name
 
 
 def _alias_path(alias: Node) -> str | None:

@@ -1,5 +1,6 @@
 """The changes that move a project's pins along with its code."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -57,16 +58,18 @@ def _pin(pack: Pack, span: Range, changes: Sequence[Change], declared: set[str])
     number = release.requirement.partition("==")[2] if release else str(span.target)
     codes = [edit.code for change in changes for edit in change.edits]
     codes += [helper.code for code in codes for helper in code.helpers]
-    modules = {new.module.partition(".")[0] for code in codes for new in code.imports}
-    needed = (name for module, name in pack.history.needs.items() if module in modules)
-    return Pin(
-        pack.history.packages, span.target, number, tuple(n for n in needed if n not in declared)
-    )
+    texts = [new.module for code in codes for new in code.imports]
+    texts += [part for code in codes for part in code.parts if isinstance(part, str)]
+    words = set(re.findall(r"\w+", " ".join(texts)))
+    needed = {name: None for word, name in pack.history.needs.items() if word in words}
+    added = tuple(name for name in needed if name not in declared)
+    freed = tuple(pack.history.bundled) if span.source < span.target else ()
+    return Pin(pack.history.packages, span.target, number, added, freed)
 
 
 def _change(declaration: Declaration, name: str, pin: Pin, code: Sequence[Change]) -> Change | None:
     own = [found for found in declaration.requirements if found.name in pin.packages]
-    outdated = [found for found in own if is_outdated(found, pin)]
+    outdated = [found for found in declaration.requirements if is_outdated(found, pin)]
     is_editable = declaration.trust is Trust.PIN
     if declaration.trust >= Trust.BUILT or not (outdated or (own and pin.added and is_editable)):
         return None

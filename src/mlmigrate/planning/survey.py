@@ -1,9 +1,9 @@
 """Divide the files into subprojects, and estimate each one's versions."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from packaging.version import Version
@@ -13,6 +13,7 @@ from mlmigrate.matching.rules import Pack
 from mlmigrate.planning.packs import installed_packs
 from mlmigrate.planning.reading import Sources
 from mlmigrate.source.discovery import Selection
+from mlmigrate.source.document import Document
 from mlmigrate.source.git import last_commit_date
 from mlmigrate.source.text import Lines, locate
 from mlmigrate.versions.clues import Clue, code_clues, declared_clues
@@ -20,6 +21,9 @@ from mlmigrate.versions.declared.files import Trust
 from mlmigrate.versions.declared.sources import Declaration, install_cells, read_declarations
 from mlmigrate.versions.estimates import Estimate
 from mlmigrate.versions.neighbours import estimate_together
+
+_OLD_SHARE = 0.1
+_MANY_FILES = 10
 
 
 @dataclass
@@ -32,7 +36,9 @@ class Subproject:
 
 
 class Survey:
-    def __init__(self, selection: Selection, sources: Sources) -> None:
+    def __init__(self, selection: Selection, sources: Sources, is_strict: bool = False) -> None:
+        """If `is_strict`, even one old file dates its whole subproject."""
+        self._is_strict = is_strict
         self._sources = sources
         self._roots = selection.roots
         self._date = cache(last_commit_date)
@@ -48,6 +54,7 @@ class Survey:
             if file.suffix == ".ipynb" and file in sources.documents:
                 self._homes.add(file)
                 found += install_cells(sources.documents[file])
+        self._homes -= self._dependents(found)
         self.declarations: dict[Path, list[Declaration]] = defaultdict(list)
         """By the subproject that they speak for."""
         for declaration in found:
@@ -57,8 +64,35 @@ class Survey:
                 self.declarations[home].append(declaration)
         self.subprojects = self._subprojects(selection.targets)
 
+    def uses(self, project: Subproject, module: str) -> bool:
+        """Whether it needs a library's module, with no fallback."""
+        return any(
+            f"{feature}.".startswith(f"{module}.")
+            for file in project.files
+            if self._is_library(module.partition(".")[0], file)
+            for feature in self._sources.features[file]
+        )
+
+    def _is_library(self, name: str, file: Path) -> bool:
+        paths = self._sources.units[file].summary.search_paths
+        return self._sources.modules.root(Import(name, 0), file, paths) is None
+
     def _home(self, file: Path) -> Path:
         return next((place for place in (file, *file.parents) if place in self._homes), file.parent)
+
+    def _dependents(self, declarations: list[Declaration]) -> set[Path]:
+        """Those that share code with the project around them, and have no version of their own."""
+        groups = defaultdict(set)
+        for location, unit in self._sources.units.items():
+            groups[self._home(location)].add(unit.group)
+        pinned = {
+            self._home(declaration.document.location)
+            for declaration in declarations
+            for pack in installed_packs().values()
+            if any(clue.high for clue in self._clues(pack, declaration))
+        }
+        inner = self._homes - pinned - set(self._roots)
+        return {home for home in inner if any(groups[home] & groups[p] for p in home.parents)}
 
     def _subprojects(self, targets: Sequence[Path]) -> list[Subproject]:
         by_home, wanted = defaultdict(list), set(targets)
@@ -71,41 +105,32 @@ class Survey:
         ]
 
     def _estimates(self, home: Path, files: list[Path]) -> dict[str, Estimate]:
-        packs = installed_packs()
-        used = {
-            name: features
-            for name, p in packs.items()
-            if (features := self._features(p, files)) is not None
-        }
         clues = {
-            name: [*self._declared(packs[name], home), *code_clues(packs[name], used[name])]
-            for name in used
+            pack: [*self._declared(pack, home), *self._from_code(pack, users)]
+            for pack in installed_packs().values()
+            if (users := [file for file in files if self._imports(file, pack)])
         }
-        return estimate_together({packs[name]: clues[name] for name in used}, self._date(home))
+        return estimate_together(clues, self._date(home))
 
-    def _features(self, pack: Pack, files: list[Path]) -> dict[str, str] | None:
-        """With where each is found. None if no file imports the library."""
-        found: dict[str, str] = {}
-        users = [file for file in files if self._imports(file, pack)]
-        for file in users:
-            document, features = self._sources.documents[file], self._sources.features[file]
-            lines = Lines(document.text)
-            stage = document.old_syntax.constructs if document.old_syntax else ()
-            for feature, line in (*features.items(), *((f"<{name}>", 0) for name in stage)):
-                if feature not in found:
-                    place = document.original_position(lines, lines.offset(line or 1))
-                    found[feature] = (
-                        locate(document.path, place.line, place.cell) if line else document.path
-                    )
-        return found if users else None
+    def _from_code(self, pack: Pack, files: list[Path]) -> list[Clue]:
+        by_file = [list(code_clues(pack, self._features(file))) for file in files]
+        clues = [clue for found in by_file for clue in found]
+        old_files = sum(any(clue.high for clue in found) for found in by_file)
+        # A maintained project has a few forgotten files, which must not date the rest.
+        is_old = self._is_strict or old_files >= min(len(files) * _OLD_SHARE, _MANY_FILES)
+        return [clue for clue in clues if is_old or not clue.high]
+
+    def _features(self, file: Path) -> dict[str, Callable[[], str]]:
+        """Each with where it is found."""
+        document = self._sources.documents[file]
+        constructs = document.old_syntax.constructs if document.old_syntax else ()
+        found = self._sources.features[file] | {f"<{name}>": 0 for name in constructs}
+        return {feature: partial(_where, document, line) for feature, line in found.items()}
 
     def _imports(self, file: Path, pack: Pack) -> bool:
         summary = self._sources.units[file].summary
         names = {source.module.partition(".")[0] for source in summary.imports if not source.level}
-        return pack.is_language or any(
-            self._sources.modules.root(Import(name, 0), file, summary.search_paths) is None
-            for name in names & pack.import_names
-        )
+        return pack.is_language or any(self._is_library(n, file) for n in names & pack.import_names)
 
     def _declared(self, pack: Pack, home: Path) -> list[Clue]:
         """Its own declarations, else the nearest above that mention the library."""
@@ -118,3 +143,9 @@ class Survey:
             if clues:
                 return clues
         return []
+
+
+def _where(document: Document, line: int) -> str:
+    lines = Lines(document.text)
+    place = document.original_position(lines, lines.offset(line or 1))
+    return locate(document.path, place.line, place.cell) if line else document.path

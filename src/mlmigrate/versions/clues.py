@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fnmatch import translate
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from packaging.specifiers import SpecifierSet
@@ -36,8 +36,9 @@ def declared_clues(pack: Pack, declaration: Declaration) -> Iterator[Clue]:
     history, text = pack.history, declaration.text
     for found in declaration.requirements:
         words = f"{declaration.where(found.whole.start)} has {_shortened(text, found)}"
-        if span := history.spans.get(found.name):
-            yield Clue(*parse_span(span), words, declaration.trust)
+        for implying, span in history.spans.items():
+            if _satisfies(found, implying):
+                yield Clue(*parse_span(span), words, declaration.trust)
         if found.name in history.packages and found.versions:
             pinned = [
                 c.version for c in found.versions if c.operator == "==" and c.version[-1] != "*"
@@ -51,9 +52,18 @@ def declared_clues(pack: Pack, declaration: Declaration) -> Iterator[Clue]:
                 yield Clue(low, high, f'{declaration.where(offset)} says "{words}"', Trust.PROSE)
 
 
+def _satisfies(found: Requirement, wanted: str) -> bool:
+    name = re.split("[<>=]", wanted)[0]
+    if name != found.name or name == wanted:
+        return name == found.name
+    pinned = (c.version.removesuffix(".*") for c in found.versions if c.operator in ("==", "~="))
+    return any(map(SpecifierSet(wanted.removeprefix(name)).contains, pinned))
+
+
 def _shortened(text: str, found: Requirement) -> str:
     written = " ".join(text[found.whole.start : found.whole.end].split())
-    return written if found.style in ("pip", "conda") else f"{found.name}{found.versions}"
+    is_plain = found.style in ("pip", "conda") and "(" not in written
+    return written if is_plain else f"{found.name}{found.versions}"
 
 
 def bounds(pack: Pack, versions: SpecifierSet) -> tuple[Version | None, Version | None]:
@@ -79,26 +89,27 @@ def bounds(pack: Pack, versions: SpecifierSet) -> tuple[Version | None, Version 
     return allowed[0] if has_floor else None, allowed[-1] if has_ceiling else None
 
 
-def code_clues(pack: Pack, features: Mapping[str, str]) -> Iterator[Clue]:
-    """`features` has where each is found."""
-    newest = Version(pack.releases[-1])
+def code_clues(pack: Pack, features: Mapping[str, Callable[[], str]]) -> Iterator[Clue]:
+    """`features` tells where each is found."""
     for feature, where in features.items():
-        for low, high in _spans(pack, feature, Range(newest, newest)):
+        for low, high in _spans(pack, feature):
             shown = feature.strip("<>").removeprefix("builtins.")
             meaning = f"came with {low}" if low and not high else f"fits {low or 'up'} to {high}"
-            yield Clue(low, high, f"{where} uses {shown}, which {meaning}")
+            yield Clue(low, high, f"{where()} uses {shown}, which {meaning}")
 
 
-def _spans(
-    pack: Pack, feature: str, newest: Range
-) -> Iterator[tuple[Version | None, Version | None]]:
+@lru_cache(100_000)
+def _spans(pack: Pack, feature: str) -> list[tuple[Version | None, Version | None]]:
     if found := _idioms(pack).fullmatch(feature):
-        yield parse_span(list(pack.history.idioms.values())[int(str(found.lastgroup)[1:])])
-    elif first := pack.introduced.get(feature):
-        yield Version(first), None
-    elif pack.removed and "(" not in feature and (row := pack.removed.find(feature, newest)):
-        earlier = [Version(r) for r in pack.releases if Version(r) < Version(row.gone_in)]
-        yield from ((None, last) for last in earlier[-1:])
+        return [parse_span(list(pack.history.idioms.values())[int(str(found.lastgroup)[1:])])]
+    if first := pack.introduced.get(feature):
+        return [(Version(first), None)]
+    newest = Version(pack.releases[-1])
+    row = pack.removed and "(" not in feature and pack.removed.find(feature, Range(newest, newest))
+    earlier = (
+        [Version(r) for r in pack.releases if Version(r) < Version(row.gone_in)] if row else []
+    )
+    return [(None, last) for last in earlier[-1:]]
 
 
 @cache

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from packaging.requirements import Requirement
 from packaging.version import Version
 
 
@@ -31,11 +32,17 @@ class History:
     idioms: Mapping[str, str] = field(default_factory=dict)
     """Globs for code, with the releases that it fits: `{"*.sum(keepdim=)": "0.2.."}`."""
     spans: Mapping[str, str] = field(default_factory=dict)
-    """Packages that imply a span of releases, whatever their own number says."""
+    """Requirements that imply a span of releases, as `{"keras<2.3": "..1.15"}`."""
     companions: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For a span of releases, the requirements that it runs with but does not declare."""
     needs: Mapping[str, str] = field(default_factory=dict)
-    """Modules that its fixes may import, with the requirement that provides each."""
+    """Words that its fixes may write, such as a module, with the package that each needs."""
+
+    bundled: Sequence[str] = ()
+    """Packages whose version it dictates, so that their pins must go when its own is raised."""
+
+    providers: Mapping[str, str] = field(default_factory=dict)
+    """Modules that old code imports without saying so in its requirements, with their package."""
 
     @cached_property
     def releases(self) -> dict[Version, Release]:
@@ -49,6 +56,15 @@ class History:
 
     def release(self, version: Version) -> Release | None:
         return self.releases.get(Version(f"{version.major}.{version.minor}"))
+
+    def companions_of(self, version: Version) -> list[Requirement]:
+        spans = ((parse_span(span), lines) for span, lines in self.companions.items())
+        return [
+            Requirement(line)
+            for (low, high), lines in spans
+            if (low or version) <= version <= (high or version)
+            for line in lines
+        ]
 
     def current_on(self, date: str) -> Version | None:
         return max(

@@ -19,10 +19,16 @@ class Pin(NamedTuple):
     """The target's last patch."""
     added: tuple[str, ...]
     """Further packages that the migrated code needs."""
+    freed: tuple[str, ...]
+    """Packages whose version the library is to choose."""
 
 
 def is_outdated(found: Requirement, pin: Pin) -> bool:
-    return bool(pin.packages[found.name]) or _is_too_low(found, pin)
+    if found.name in pin.packages:
+        return bool(pin.packages[found.name]) or _is_too_low(found, pin)
+    return found.name in pin.freed and any(
+        c.operator in ("==", "~=", "<", "<=") for c in found.versions
+    )
 
 
 def _is_too_low(found: Requirement, pin: Pin) -> bool:
@@ -34,15 +40,18 @@ def _is_too_low(found: Requirement, pin: Pin) -> bool:
 
 
 def repinned(text: str, kind: Kind, pin: Pin) -> str:
-    own = [found for found in kind.requirements(text) if found.name in pin.packages]
-    changes = [
-        change for found in own if is_outdated(found, pin) for change in _raised(text, found, pin)
-    ]
+    listed = kind.requirements(text)
+    own = [found for found in listed if found.name in pin.packages]
+    changes = [c for found in listed if is_outdated(found, pin) for c in _raised(text, found, pin)]
     changes += [_beside(text, found, name, kind) for found in own[:1] for name in pin.added]
     return replace_all(text, sorted(changes))
 
 
 def _raised(text: str, found: Requirement, pin: Pin) -> list[Replacement]:
+    if found.name in pin.freed:
+        if found.style == "table":
+            return [Replacement(*found.spec_at, "*")]
+        return [Replacement(*found.spec_at, found.name if found.style == "url" else "")]
     name = pin.packages[found.name]
     if found.style == "url":
         return [Replacement(*found.whole, f"{name or found.name}=={pin.number}")]
