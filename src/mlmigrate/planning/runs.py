@@ -1,5 +1,6 @@
 """Analyse some files under one set of ranges, and collect their changes."""
 
+import gc
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,6 +25,7 @@ class Runs:
     progress: Progress
     errors: list[FileError] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    _has_run: bool = False
 
     def changes(self, files: Sequence[Path], versions: Mapping[str, Range]) -> list[Change]:
         changes, warnings = self._run(files, versions)
@@ -38,6 +40,9 @@ class Runs:
     ) -> tuple[list[Change], list[str]]:
         installed, sources, request = installed_packs(), self.sources, self.request
         self.progress("Analysing", 0, len(files))
+        if self._has_run:
+            gc.collect()  # the last run's graph is full of cycles, and the collector is off
+        self._has_run = True
         groups = {sources.units[file].group for file in files}
         units = {location: u for location, u in sources.units.items() if u.group in groups}
         models = [
