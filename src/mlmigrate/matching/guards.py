@@ -145,6 +145,10 @@ class Guards:
             assigned = _assigned(node) if is_followed else None
             if assigned and self._is_version_check(assigned[0], depth + 1):
                 return True
+            # A helper of the project's may compare it, and return from several places.
+            calls = (s for s in node.sources()[:4] if isinstance(s, Call)) if is_followed else ()
+            if any(arg.qualname in self._values for call in calls for arg in call.args):
+                return True
         return False
 
     def _decide(self, test: Node) -> bool | None:

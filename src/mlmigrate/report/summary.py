@@ -11,8 +11,9 @@ from mlmigrate.planning.packs import find_rule
 from mlmigrate.planning.plans import Plan, WriteResult
 from mlmigrate.report.escaping import printable
 from mlmigrate.report.wording import count, describe_outcome, describe_versions
+from mlmigrate.versions.estimates import UNDATED
 
-_MOST_SUBPROJECTS = 6
+_MOST_SUBPROJECTS = 3
 
 
 def summary(
@@ -69,11 +70,13 @@ def _detected(plan: Plan) -> Iterator[Text]:
     """The versions that were not given, with their evidence."""
     projects = list((plan.subprojects or {"": plan.versions}).items())
     for path, versions in projects[:_MOST_SUBPROJECTS]:
+        place = f" in {path}" * (path not in ("", "."))
         for name, span in versions.items():
-            if span._earliest:
+            if span._earliest and span.evidence != UNDATED:
                 found = " to ".join(map(str, dict.fromkeys([span.earliest, span.source])))
-                place = f" in {path}" * bool(path)
                 yield _line(f"Detected {name} {found}{place}: ", ("; ".join(span.evidence), "dim"))
+        if undated := [name for name, span in versions.items() if span.evidence == UNDATED]:
+            yield _line(f"Nothing dates {', '.join(undated)}{place}.")
     if len(projects) > _MOST_SUBPROJECTS:
         yield _line(f"And {len(projects) - _MOST_SUBPROJECTS} more, which --format json lists.")
 

@@ -8,6 +8,8 @@ from packaging.version import Version
 from mlmigrate.versions.clues import Clue
 from mlmigrate.versions.declared.files import Trust
 
+UNDATED = ("nothing dates it",)
+
 
 class Estimate(NamedTuple):
     low: Version
@@ -43,7 +45,7 @@ def estimate(clues: Sequence[Clue], releases: Sequence[str], hints: Sequence[Clu
         if hint.high and least <= hint.high < high:
             ceiling, high = hint, hint.high
     used.append(ceiling)
-    evidence = tuple(dict.fromkeys(clue.text for clue in used if clue)) or ("nothing dates it",)
+    evidence = tuple(dict.fromkeys(clue.text for clue in used if clue)) or UNDATED
     exact = next((clue.exact for clue in stated if clue.exact and clue.high == high), None)
     return Estimate(min(low, newest), min(high, newest), evidence, exact, ceiling is not None)
 

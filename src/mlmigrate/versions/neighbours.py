@@ -53,7 +53,7 @@ def _from_python(pack: Pack, python: Estimate | None) -> Iterator[Clue]:
         offered = [
             version
             for version, release in pack.history.releases.items()
-            if any(Version(name) <= python.high for name in release.pythons)
+            if min(map(Version, release.pythons), default=python.high) <= python.high
         ]
         for last in offered[-1:]:
             yield Clue(None, last, f"no later one has a wheel for Python {python.high}")

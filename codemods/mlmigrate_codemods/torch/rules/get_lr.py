@@ -1,4 +1,6 @@
-from mlmigrate.api import Call, Match, Object, fix, rule
+import ast
+
+from mlmigrate.api import Attribute, Call, Match, Object, fix, rule
 from mlmigrate_codemods.torch.common.training import is_scheduler
 
 
@@ -24,5 +26,8 @@ def get_lr(call: Call) -> Match | None:
         return None
     if scheduler.members("step"):  # which may not record the rate
         return None
+    stored = (node.ast for node in call.scope.walk() if isinstance(node, Attribute))
+    if any(a.attr in ("last_epoch", "_last_lr") and isinstance(a.ctx, ast.Store) for a in stored):
+        return None  # it moves the scheduler by hand, and wants the rate computed
     message = "`get_lr()` computes the next rate now; `get_last_lr()` gives the one in use."
     return fix(call, message, call.function.rename("get_last_lr"), safe=False)
