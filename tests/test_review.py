@@ -1,6 +1,8 @@
 import json
 import random
+import signal
 import sys
+from functools import partial
 
 import pexpect
 import pytest
@@ -194,7 +196,11 @@ def test_a_pipe_gives_one_answer_a_line(project):
 def test_a_terminal_gives_single_keys_and_what_was_accepted_is_written(last, status, project):
     lay_out(project, {"a.py": OLD.replace("print(", "print('\x1b[2J', ")})
     arguments = ["--torch", "0.3", "-i", "."]
-    child = pexpect.spawn(str(BIN / "migrate"), arguments, env=environment(), encoding="utf-8")
+    # A test run in the background would hand down its deafness to Ctrl-C.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    child = pexpect.spawn(
+        str(BIN / "migrate"), arguments, env=environment(), encoding="utf-8", preexec_fn=listen
+    )
 
     child.expect("1 of 3.*Make this change")
     child.send("\x1b[Any")  # an arrow key, and two answers typed ahead

@@ -21,6 +21,8 @@ HISTORY = History(
         "transformers.*TrainingArguments(eval_strategy=)": "4.41..",
         "transformers.*Trainer(processing_class=)": "4.46..",
         ".apply_chat_template()": "4.34..",
+        ".*encode_plus()": "..4.57",
+        "*(pad_to_max_length=)": "..4.57",
         ".post_init()": "4.13..",
     },
     spans={"pytorch-pretrained-bert": "0.6..0.6", "pytorch-transformers": "1.0..1.2"},
