@@ -32,7 +32,9 @@ def answer(instruction: str, choose: Callable[[list[str]], tuple[click.Command, 
     command, rest = choose(words)
     shell = kind(command, {}, "migrate", VARIABLE)
     items = shell.get_completions(rest, incomplete)
-    names = [name for name in ("rules", "pins", "completion") if name.startswith(incomplete)]
+    names = [
+        name for name in ("rules", "pins", "bulk", "completion") if name.startswith(incomplete)
+    ]
     if not words and len(incomplete) > 2 and names:
         items = [CompletionItem(name) for name in names]
     click.echo("\n".join(map(shell.format_completion, items)))

@@ -2,12 +2,14 @@
 
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
 from mlmigrate.cli import arrow, completion
+from mlmigrate.cli.bulk import bulk_command
 from mlmigrate.cli.migrate import INTERRUPTED, migrate_command
 from mlmigrate.cli.options import parameters
 from mlmigrate.cli.pins import pins_command
@@ -18,10 +20,11 @@ from mlmigrate.planning.packs import installed_packs
 from mlmigrate.report.escaping import printable
 
 _PIPE_CLOSED = 141  # as a shell reports SIGPIPE
-_COMMANDS = {
-    "rules": rules_command,
-    "pins": pins_command,
-    "completion": completion.completion_command,
+_COMMANDS: dict[str, Callable[[], click.Command]] = {
+    "rules": lambda: rules_command,
+    "pins": lambda: pins_command,
+    "bulk": bulk_command,
+    "completion": lambda: completion.completion_command,
 }
 
 
@@ -58,7 +61,11 @@ def _dispatch(arguments: list[str]) -> int:
     if instruction := os.environ.get(completion.VARIABLE):
         return completion.answer(instruction, _for_completion)
     if arguments and arguments[0] in _COMMANDS:
-        command, name, arguments = _COMMANDS[arguments[0]], f"migrate {arguments[0]}", arguments[1:]
+        command, name, arguments = (
+            _COMMANDS[arguments[0]](),
+            f"migrate {arguments[0]}",
+            arguments[1:],
+        )
     else:
         # Packs come first, as they bring flags.
         own_packs = [pack for path in _pack_paths(arguments) for pack in add_packs(path)]
@@ -75,7 +82,7 @@ def _dispatch(arguments: list[str]) -> int:
 
 def _for_completion(words: list[str]) -> tuple[click.Command, list[str]]:
     if words and words[0] in _COMMANDS:
-        return _COMMANDS[words[0]], words[1:]
+        return _COMMANDS[words[0]](), words[1:]
     return migrate_command(arrow.Repair(words, None)), words
 
 

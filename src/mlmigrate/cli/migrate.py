@@ -16,6 +16,7 @@ from mlmigrate.planning.packs import installed_packs
 from mlmigrate.planning.passes import Pass
 from mlmigrate.planning.planner import plan_for
 from mlmigrate.planning.plans import Plan, WriteResult
+from mlmigrate.planning.reading import Progress
 from mlmigrate.planning.requests import Request, as_current, parse_ranges
 from mlmigrate.source.discovery import Selection, select_files, select_text, without
 from mlmigrate.versions.environment import installed_targets
@@ -32,6 +33,7 @@ Examples:
   migrate -i .                          review it change by change
   migrate --torch 0.3..2.x --write .    apply torch's part of it
   migrate pins .                        print the old environment
+  migrate bulk repos.txt --out DIR      migrate many repositories
   migrate rules [RULE]                  list the rules, or explain one
   migrate completion SHELL              print the shell completion script
 
@@ -62,14 +64,9 @@ def _migrate(options: Options, repair: Repair, own_packs: Sequence[Pack]) -> int
     from mlmigrate.review.session import review
 
     _check_modes(options)
-    config = find_config([options.stdin_name or Path()] if options.reads_stdin else options.paths)
-    request = _request(options, config, own_packs)
-    selection = _selection(options)
+    selection = selection_for(options)
     with progress_bar() as progress:
-        wanted = without(selection, config.root, config.exclude)
-        planned = plan_for(wanted, request, options.jobs or os.cpu_count() or 1, progress)
-    if options.safe_only:
-        planned = planned.only(fix for fix in planned.fixes if fix.confidence == "safe")
+        planned = make_plan(options, selection, own_packs, progress)
     was_interrupted, result = False, None
     if options.interactive:
         planned, was_interrupted = review(planned, Screen(console_for(sys.stderr)))
@@ -83,6 +80,18 @@ def _migrate(options: Options, repair: Repair, own_packs: Sequence[Pack]) -> int
     chooser = "you" if options.interactive else "--safe-only"
     show_summary(planned, result, options.form, repair, chooser)
     return INTERRUPTED if was_interrupted else _status(planned, result, options.check)
+
+
+def make_plan(
+    options: Options, selection: Selection, own_packs: Sequence[Pack], progress: Progress
+) -> Plan:
+    config = find_config([options.stdin_name or Path()] if options.reads_stdin else options.paths)
+    request = _request(options, config, own_packs)
+    wanted = without(selection, config.root, config.exclude)
+    planned = plan_for(wanted, request, options.jobs or os.cpu_count() or 1, progress)
+    if options.safe_only:
+        return planned.only(fix for fix in planned.fixes if fix.confidence == "safe")
+    return planned
 
 
 def _status(planned: Plan, result: WriteResult | None, is_check: bool) -> int:
@@ -138,7 +147,7 @@ def _passes(options: Options) -> list[Pass]:
     return passes
 
 
-def _selection(options: Options) -> Selection:
+def selection_for(options: Options) -> Selection:
     if options.reads_stdin:
         return select_text(sys.stdin.buffer.read() if sys.stdin else b"", options.stdin_name)
     patterns = [pattern for value in options.exclude for pattern in value.split(",") if pattern]

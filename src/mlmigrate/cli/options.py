@@ -102,6 +102,12 @@ def parameters() -> list[click.Parameter]:
     ]
 
 
+def bulk_parameters() -> list[click.Parameter]:
+    """Those that `migrate bulk` hands on to each repository."""
+    shared = ("of_", "all", "safe_only", "select", "ignore", "exclude")
+    return [parameter for parameter in parameters() if str(parameter.name).startswith(shared)]
+
+
 def _flag(*names: str, help: str) -> click.Option:
     return click.Option(names, is_flag=True, help=help)
 

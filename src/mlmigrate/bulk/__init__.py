@@ -1,0 +1,1 @@
+"""`migrate bulk`: many repositories, each in a clone and a process of its own."""
