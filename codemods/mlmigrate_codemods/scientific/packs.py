@@ -73,8 +73,8 @@ def _removed_rule(
         # Not `removals.triggers`, which would read the table whenever migrate starts.
         on=[ast.alias, f"{module}.*", *([ast.Attribute] if class_of else [])],
         last_resort=True,
-        errors=[
-            f"AttributeError: module '{module}' has no attribute",
-            f"ModuleNotFoundError: No module named '{module}.",
+        symptoms=[
+            f"AttributeError: module '{module}' has no attribute ...",
+            f"ModuleNotFoundError: No module named '{module}...'",
         ],
     )(removed)

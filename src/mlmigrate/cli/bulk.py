@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from mlmigrate.cli.options import bulk_parameters
+from mlmigrate.cli.options import shared_parameters
 from mlmigrate.errors import UsageError
 from mlmigrate.planning.packs import installed_packs, rules_matching
 from mlmigrate.planning.requests import parse_ranges
@@ -70,16 +70,19 @@ def _command(
     return 2 if totals["failed"] else 0
 
 
+_HANDED_ON = ("all", "safe_only", "select", "ignore", "exclude")
+
+
 def bulk_command() -> click.Command:
     """Made on demand, since the packs bring flags."""
     command = copy(_command)
-    command.params = [*_command.params, *bulk_parameters()]
+    command.params = [*_command.params, *shared_parameters(*_HANDED_ON)]
     return command
 
 
 def _flags(values: dict[str, Any]) -> Iterator[str]:
     """Checked once here, and spelt again for the workers."""
-    for parameter in bulk_parameters():
+    for parameter in shared_parameters(*_HANDED_ON):
         flag, value = parameter.opts[0], values[str(parameter.name)]
         if isinstance(value, str) and flag[2:] in installed_packs():
             parse_ranges({flag[2:]: value})

@@ -33,7 +33,9 @@ def answer(instruction: str, choose: Callable[[list[str]], tuple[click.Command, 
     shell = kind(command, {}, "migrate", VARIABLE)
     items = shell.get_completions(rest, incomplete)
     names = [
-        name for name in ("rules", "pins", "bulk", "completion") if name.startswith(incomplete)
+        name
+        for name in ("rules", "explain", "pins", "bulk", "completion")
+        if name.startswith(incomplete)
     ]
     if not words and len(incomplete) > 2 and names:
         items = [CompletionItem(name) for name in names]

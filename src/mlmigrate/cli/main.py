@@ -10,6 +10,7 @@ import click
 
 from mlmigrate.cli import arrow, completion
 from mlmigrate.cli.bulk import bulk_command
+from mlmigrate.cli.explain import explain_command
 from mlmigrate.cli.migrate import INTERRUPTED, migrate_command
 from mlmigrate.cli.options import parameters
 from mlmigrate.cli.pins import pins_command
@@ -22,6 +23,7 @@ from mlmigrate.report.escaping import printable
 _PIPE_CLOSED = 141  # as a shell reports SIGPIPE
 _COMMANDS: dict[str, Callable[[], click.Command]] = {
     "rules": lambda: rules_command,
+    "explain": explain_command,
     "pins": lambda: pins_command,
     "bulk": bulk_command,
     "completion": lambda: completion.completion_command,

@@ -32,6 +32,7 @@ Examples:
   migrate .                             show the diff
   migrate -i .                          review it change by change
   migrate --torch 0.3..2.x --write .    apply torch's part of it
+  migrate explain error.txt             from a traceback to its cause and patch
   migrate pins .                        print the old environment
   migrate bulk repos.txt --out DIR      migrate many repositories
   migrate rules [RULE]                  list the rules, or explain one
@@ -86,7 +87,7 @@ def make_plan(
     options: Options, selection: Selection, own_packs: Sequence[Pack], progress: Progress
 ) -> Plan:
     config = find_config([options.stdin_name or Path()] if options.reads_stdin else options.paths)
-    request = _request(options, config, own_packs)
+    request = request_for(options, config, own_packs)
     wanted = without(selection, config.root, config.exclude)
     planned = plan_for(wanted, request, options.jobs or os.cpu_count() or 1, progress)
     if options.safe_only:
@@ -111,7 +112,9 @@ def _check_modes(options: Options) -> None:
         raise click.UsageError("--stdin-name needs - as the path")
 
 
-def _request(options: Options, config: Config, own_packs: Sequence[Pack]) -> Request:
+def request_for(
+    options: Options, config: Config, own_packs: Sequence[Pack] = (), detects: bool = False
+) -> Request:
     """A flag replaces the config's ranges or `select`, and adds to its other settings."""
     passes = _passes(options)
     is_chosen = options.ranges or passes or own_packs
@@ -121,7 +124,7 @@ def _request(options: Options, config: Config, own_packs: Sequence[Pack]) -> Req
     versions = parse_ranges(ranges | (options.ranges if is_chosen else config.ranges), targets)
     if options.current:
         versions = as_current(versions, targets)
-    detects = options.all or not (versions or passes)
+    detects = detects or options.all or not (versions or passes)
     available = {name for pack in (packs if detects else versions) for name in packs[pack].options}
     return Request(
         versions,

@@ -16,24 +16,24 @@ _FILE = click.Path(path_type=Path, allow_dash=True, readable=False)
 @dataclass(frozen=True)
 class Options:
     paths: tuple[Path, ...]
-    write: bool
-    interactive: bool
-    check: bool
-    safe_only: bool
-    current: bool
-    all: bool
-    to_env: str | None
-    select: tuple[str, ...]
-    ignore: tuple[str, ...]
-    exclude: tuple[str, ...]
-    form: str
-    pack: tuple[Path, ...]
-    codemod: tuple[str, ...]
-    bowler: tuple[Path, ...]
-    stdin_name: Path | None
-    jobs: int | None
     ranges: dict[str, str]
     pack_options: list[str]
+    write: bool = False
+    interactive: bool = False
+    check: bool = False
+    safe_only: bool = False
+    current: bool = False
+    all: bool = False
+    to_env: str | None = None
+    select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    form: str = "diff"
+    pack: tuple[Path, ...] = ()
+    codemod: tuple[str, ...] = ()
+    bowler: tuple[Path, ...] = ()
+    stdin_name: Path | None = None
+    jobs: int | None = None
 
     @classmethod
     def parsed(cls, values: dict[str, Any]) -> "Options":
@@ -102,10 +102,9 @@ def parameters() -> list[click.Parameter]:
     ]
 
 
-def bulk_parameters() -> list[click.Parameter]:
-    """Those that `migrate bulk` hands on to each repository."""
-    shared = ("of_", "all", "safe_only", "select", "ignore", "exclude")
-    return [parameter for parameter in parameters() if str(parameter.name).startswith(shared)]
+def shared_parameters(*names: str) -> list[click.Parameter]:
+    """For another command: what the packs add, and the named options."""
+    return [p for p in parameters() if p.name in names or str(p.name).startswith("of_")]
 
 
 def _flag(*names: str, help: str) -> click.Option:

@@ -7,6 +7,7 @@ import click
 
 from mlmigrate.errors import UsageError
 from mlmigrate.planning.planner import read_project
+from mlmigrate.planning.reading import no_progress
 from mlmigrate.planning.survey import Survey
 from mlmigrate.report.escaping import printable
 from mlmigrate.report.old_environment import old_environment
@@ -18,7 +19,7 @@ from mlmigrate.source.discovery import display_path, select_files
 def pins_command(path: Path) -> int:
     """Print a requirements file for running the code unmigrated."""
     selection = select_files([path], [])
-    sources = read_project(selection, os.cpu_count() or 1, lambda stage, done, total: None)
+    sources = read_project(selection, os.cpu_count() or 1, no_progress)
     survey = Survey(selection, sources, is_strict=True)
     for error in (*selection.errors, *sources.errors):
         click.echo(printable(f"error: {error.path}: {error.message}"), err=True)

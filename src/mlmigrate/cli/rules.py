@@ -34,6 +34,6 @@ def manual_page(rule: Rule) -> str:
             "only when the range starts before that" if rule.silent else "for any source version"
         )
         paragraphs.append(f"Changed in {pack.name} {rule.changed}. Runs {scope}.")
-    if rule.errors:
-        paragraphs += ["Cures:", textwrap.indent("\n".join(rule.errors), "    ")]
+    for title, messages in (("Cures:", rule.errors), ("May be the cause of:", rule.symptoms)):
+        paragraphs += [title, textwrap.indent("\n".join(messages), "    ")] if messages else []
     return "\n\n".join(paragraphs)

@@ -73,7 +73,8 @@ class Guards:
         return reach
 
     def _has_fallback(self, node: Node, rule: Rule) -> bool:
-        raised = {error.partition(":")[0] for error in rule.errors} - _ORDINARY_ERRORS
+        messages = (*rule.errors, *rule.symptoms)
+        raised = {message.partition(":")[0] for message in messages} - _ORDINARY_ERRORS
         raised |= {"ImportError"} if "ModuleNotFoundError" in raised else set()
         for inner, outer in zip([node, *node.ancestors], node.ancestors, strict=False):
             if not isinstance(outer.ast, ast.Try):

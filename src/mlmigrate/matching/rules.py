@@ -8,7 +8,7 @@ import inspect
 import pkgutil
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from packaging.version import Version
@@ -63,6 +63,8 @@ class Rule:
     doc: str
     match: Callable[[Any], Match | None]
     last_resort: bool = False
+    symptoms: tuple[str, ...] = ()
+    clue: str = ""
 
     @property
     def summary(self) -> str:
@@ -83,6 +85,8 @@ def rule(
     silent: bool = False,
     needs: str | None = None,
     errors: Sequence[str] = (),
+    symptoms: Sequence[str] = (),
+    clue: str = "",
     option: str | None = None,
     last_resort: bool = False,
 ) -> Callable[[Callable[[Any], Match | None]], Rule]:
@@ -91,7 +95,9 @@ def rule(
     changed: the release that broke the old code; none for what is a bug on every release.
     silent: the old code is still valid and means something else, so only older sources are edited.
     needs: the oldest release that runs the fix, if later than `changed`.
-    errors: the messages that the rule cures.
+    errors: the messages that the rule cures. Their numbers may vary, and `...` is a gap.
+    symptoms: those that ordinary bugs raise too, which count only if the rule finds their cause.
+    clue: a regex for a traceback that makes a symptom count when the code is not at hand.
     option: the pack's option that switches the rule on.
     last_resort: it passes over what another rule has found or rewritten.
     """
@@ -100,9 +106,8 @@ def rule(
     def make(match: Callable[[Any], Match | None]) -> Rule:
         doc = _manual_page(inspect.getdoc(match) or "")
         first = needs or changed
-        return Rule(
-            id, triggers, changed, silent, first, tuple(errors), option, doc, match, last_resort
-        )
+        made = Rule(id, triggers, changed, silent, first, tuple(errors), option, doc, match)
+        return replace(made, last_resort=last_resort, symptoms=tuple(symptoms), clue=clue)
 
     return make
 

@@ -17,7 +17,7 @@ from mlmigrate.planning.passes import Pass
 from mlmigrate.planning.suppression import Suppressions
 from mlmigrate.rewrite.edits import Refusal
 from mlmigrate.rewrite.templates import Unwritable
-from mlmigrate.source.syntax import place_of
+from mlmigrate.source.syntax import header_lines, place_of
 from mlmigrate.versions.ranges import Range
 
 
@@ -110,7 +110,7 @@ class Collector:
     def _change(self, rule: Rule, match: Match, suppressions: Suppressions) -> Change | None:
         pack = self._packs[rule.id]
         versions = self._ranges[pack.name]
-        if suppressions.cover(rule.id, _lines(match.node)):
+        if suppressions.cover(rule.id, header_lines(match.node.statement.ast)):
             return None
         reach = self.guards[pack.name].reach(match.node, rule)
         if reach is Reach.DEAD:
@@ -161,12 +161,3 @@ def _finding(rule: Rule, match: Match) -> Finding:
     position = file.document.original_position(file.syntax.lines, start)
     confidence: Confidence = "manual" if not match.edits else "safe" if match.is_safe else "likely"
     return finding_at(match.node.path, position, rule.id, confidence, match.message, match.evidence)
-
-
-def _lines(node: Node) -> range:
-    """Where a comment may stand: anywhere in the statement, or in the header of a compound one."""
-    statement = node.statement.ast
-    inner = getattr(statement, "body", [])
-    last = max(statement.lineno, inner[0].lineno - 1) if inner else statement.end_lineno
-    first = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
-    return range(first, last + 1)

@@ -12,7 +12,7 @@ from mlmigrate.planning.findings import Change
 from mlmigrate.planning.packs import installed_packs
 from mlmigrate.planning.pinning import moved_pins
 from mlmigrate.planning.plans import Plan
-from mlmigrate.planning.reading import Progress, Sources, read_sources
+from mlmigrate.planning.reading import Progress, Sources, no_progress, read_sources
 from mlmigrate.planning.requests import Request, parse_ranges
 from mlmigrate.planning.runs import Runs
 from mlmigrate.planning.scoping import Scope, left_behind, scope_of
@@ -33,7 +33,7 @@ def plan(
     exclude: Collection[str] = (),
     options: Collection[str] = (),
     jobs: int = 1,
-    progress: Progress = lambda stage, done, total: None,
+    progress: Progress = no_progress,
 ) -> Plan:
     """Work out the migration of `paths`, as in `plan("src", {"torch": "0.3..2.x"})`.
 
@@ -51,7 +51,10 @@ def read_project(selection: Selection, jobs: int, progress: Progress) -> Sources
 
 
 def plan_for(selection: Selection, request: Request, jobs: int, progress: Progress) -> Plan:
-    sources = read_project(selection, jobs, progress)
+    return plan_from(read_project(selection, jobs, progress), selection, request, progress)
+
+
+def plan_from(sources: Sources, selection: Selection, request: Request, progress: Progress) -> Plan:
     survey = Survey(selection, sources)
     scopes = [scope_of(project, request) for project in survey.subprojects]
     readable = [location for location in selection.targets if location in sources.units]

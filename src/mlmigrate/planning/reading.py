@@ -24,6 +24,10 @@ _FILES_WORTH_A_POOL = 200
 _Outcome = tuple[Document, Summary, dict[str, int]] | FileError
 
 
+def no_progress(stage: str, done: int, total: int) -> None:
+    pass
+
+
 @dataclass
 class Sources:
     modules: Modules

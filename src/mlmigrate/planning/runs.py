@@ -1,12 +1,13 @@
 """Analyse some files under one set of ranges, and collect their changes."""
 
 import gc
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from mlmigrate.analysis.solve import solve
 from mlmigrate.errors import FileError
+from mlmigrate.matching.guards import Guards
 from mlmigrate.matching.project import Project
 from mlmigrate.planning.agreement import agreed
 from mlmigrate.planning.collecting import Collector
@@ -38,26 +39,38 @@ class Runs:
     def _run(
         self, files: Sequence[Path], versions: Mapping[str, Range]
     ) -> tuple[list[Change], list[str]]:
-        installed, sources, request = installed_packs(), self.sources, self.request
+        installed, request = installed_packs(), self.request
         self.progress("Analysing", 0, len(files))
         if self._has_run:
             gc.collect()  # the last run's graph is full of cycles, and the collector is off
         self._has_run = True
-        groups = {sources.units[file].group for file in files}
-        units = {location: u for location, u in sources.units.items() if u.group in groups}
-        models = [
-            pack.model(versions.get(name) or parse_range(pack.releases[-1], name, pack.releases))
-            for name, pack in installed.items()
-        ]
-        modules = sorted({module for pack in installed.values() for module in pack.modules})
-        documents = {location: sources.documents[location] for location in units}
         packs = [installed[name] for name in versions]
         collector = Collector(packs, versions, request.rules, request.options, self.editable)
-        solver, guards = solve(units, sources.modules, models), collector.guards.values()
-        project = Project(solver, units, documents, versions, modules, self.editable, guards)
+        project = analyse(self.sources, files, versions, self.editable, collector.guards.values())
         changes: list[Change] = []
         for done, location in enumerate(files, 1):
             changes += collector.collect(project._file(location), request.passes)
             self.progress("Matching", done, len(files))
         self.errors += collector.errors
         return changes, collector.warnings
+
+
+def analyse(
+    sources: Sources,
+    files: Sequence[Path],
+    versions: Mapping[str, Range],
+    editable: Collection[str] = (),
+    guards: Collection[Guards] = (),
+) -> Project:
+    """Solve the files, and those that imports connect with them."""
+    installed = installed_packs()
+    groups = {sources.units[file].group for file in files}
+    units = {location: unit for location, unit in sources.units.items() if unit.group in groups}
+    models = [
+        pack.model(versions.get(name) or parse_range(pack.releases[-1], name, pack.releases))
+        for name, pack in installed.items()
+    ]
+    modules = sorted({module for pack in installed.values() for module in pack.modules})
+    documents = {location: sources.documents[location] for location in units}
+    solver = solve(units, sources.modules, models)
+    return Project(solver, units, documents, versions, modules, editable, guards)

@@ -11,7 +11,23 @@ from mlmigrate.source.document import Document
 from mlmigrate.source.text import offset_before
 
 
-@rule("syntax/old-syntax", on=(), changed="", errors=["SyntaxError: invalid syntax"])
+@rule(
+    "syntax/old-syntax",
+    on=(),
+    changed="",
+    errors=[
+        "SyntaxError: Missing parentheses in call to ...",
+        "SyntaxError: multiple exception types must be parenthesized",
+        "SyntaxError: leading zeros in decimal integer literals are not permitted",
+        "TabError: inconsistent use of tabs and spaces in indentation",
+    ],
+    symptoms=[
+        "SyntaxError: invalid syntax",
+        "SyntaxError: invalid decimal literal",
+        "SyntaxError: ... cannot be parenthesized",
+        "SyntaxError: invalid token",
+    ],
+)
 def old_syntax(_: object) -> None:
     """Make a file parse that today's Python refuses.
 

@@ -9,7 +9,7 @@ from mlmigrate.errors import FileError
 from mlmigrate.planning.findings import Finding
 from mlmigrate.planning.packs import find_rule
 from mlmigrate.planning.plans import Plan, WriteResult
-from mlmigrate.report.escaping import printable
+from mlmigrate.report.terminal import line
 from mlmigrate.report.wording import count, describe_outcome, describe_versions
 from mlmigrate.versions.estimates import UNDATED
 
@@ -25,7 +25,7 @@ def summary(
     held_back = len(plan.findings) - len(manual) - len(plan.fixes)
     for finding in manual:
         yield from _finding(finding)
-    yield from (_line(("warning: ", "yellow"), warning) for warning in plan.warnings)
+    yield from (line(("warning: ", "yellow"), warning) for warning in plan.warnings)
     yield from _files("skipped: ", "yellow", plan.skipped)
     yield from _files("error: ", "bold red", errors)
     if manual or plan.warnings or plan.skipped or errors:
@@ -35,35 +35,35 @@ def summary(
     ranges = describe_versions(plan)
     examined = count(len(plan.files), "file")
     if fixes:
-        yield _line((f"{ranges}: {describe_outcome(plan, result)}", "bold"))
+        yield line((f"{ranges}: {describe_outcome(plan, result)}", "bold"))
         yield from _by_rule(fixes)
     elif plan.files or errors:
         outcome = "no changes" if errors or held_back else "nothing to change"
-        yield _line((f"{ranges}: {outcome} in {examined}", "bold"))
+        yield line((f"{ranges}: {outcome} in {examined}", "bold"))
     else:
-        yield _line((f"{ranges}: no Python files found", "bold"))
+        yield line((f"{ranges}: no Python files found", "bold"))
     if manual:
-        yield _line(
+        yield line(
             (f"Left for you: {count(len(manual), 'manual finding')}, listed above.", "yellow")
         )
     if held_back:
-        yield _line(f"Left out by {chooser}: {count(held_back, 'change')}.")
+        yield line(f"Left out by {chooser}: {count(held_back, 'change')}.")
     if plan._left_behind:
-        yield _line(f"Also written for an older {', '.join(plan._left_behind)}: --all adds them.")
+        yield line(f"Also written for an older {', '.join(plan._left_behind)}: --all adds them.")
     if errors:
         failed = count(len({error.path for error in errors}), "file")
-        yield _line((f"Not fully migrated: {failed} with errors, listed above.", "bold red"))
+        yield line((f"Not fully migrated: {failed} with errors, listed above.", "bold red"))
     if plan.skipped:
-        yield _line((f"Not examined: {len(plan.skipped)} skipped, listed above.", "yellow"))
+        yield line((f"Not examined: {len(plan.skipped)} skipped, listed above.", "yellow"))
 
     if result and result.written and not plan._is_piped:
-        yield _line(
+        yield line(
             "Next: run your code. To undo: ", (result.undo_command or "git restore -p", "bold")
         )
     elif fixes and not result:
-        yield _line("Nothing was written. To apply: ", (write_command, "bold"))
+        yield line("Nothing was written. To apply: ", (write_command, "bold"))
     if example := next((f.rule for f in (*manual, *fixes) if find_rule(f.rule)), None):
-        yield _line("To read about a rule: ", (f"migrate rules {example}", "bold"))
+        yield line("To read about a rule: ", (f"migrate rules {example}", "bold"))
 
 
 def _detected(plan: Plan) -> Iterator[Text]:
@@ -74,21 +74,21 @@ def _detected(plan: Plan) -> Iterator[Text]:
         for name, span in versions.items():
             if span._earliest and span.evidence != UNDATED:
                 found = " to ".join(map(str, dict.fromkeys([span.earliest, span.source])))
-                yield _line(f"Detected {name} {found}{place}: ", ("; ".join(span.evidence), "dim"))
+                yield line(f"Detected {name} {found}{place}: ", ("; ".join(span.evidence), "dim"))
         if undated := [name for name, span in versions.items() if span.evidence == UNDATED]:
-            yield _line(f"Nothing dates {', '.join(undated)}{place}.")
+            yield line(f"Nothing dates {', '.join(undated)}{place}.")
     if len(projects) > _MOST_SUBPROJECTS:
-        yield _line(f"And {len(projects) - _MOST_SUBPROJECTS} more, which --format json lists.")
+        yield line(f"And {len(projects) - _MOST_SUBPROJECTS} more, which --format json lists.")
 
 
 def _finding(finding: Finding) -> Iterator[Text]:
-    yield _line((f"{finding.where}: ", "bold"), (finding.rule, "yellow"), f" {finding.message}")
+    yield line((f"{finding.where}: ", "bold"), (finding.rule, "yellow"), f" {finding.message}")
     if finding.evidence:
-        yield _line((f"    {finding.evidence}", "dim"))
+        yield line((f"    {finding.evidence}", "dim"))
 
 
 def _files(label: str, style: str, files: Sequence[FileError]) -> Iterator[Text]:
-    return (_line((label, style), f"{file.path}: {file.message}") for file in files)
+    return (line((label, style), f"{file.path}: {file.message}") for file in files)
 
 
 def _by_rule(fixes: Sequence[Finding]) -> Iterator[Text]:
@@ -97,13 +97,6 @@ def _by_rule(fixes: Sequence[Finding]) -> Iterator[Text]:
     width = max(map(len, totals))
     for rule, total in totals.most_common():
         if likely[rule]:
-            yield _line(
-                f"{total:6}  {rule:{width}}  ", (f"{likely[rule]} likely: review", "yellow")
-            )
+            yield line(f"{total:6}  {rule:{width}}  ", (f"{likely[rule]} likely: review", "yellow"))
         else:
-            yield _line(f"{total:6}  {rule}")
-
-
-def _line(*pieces: str | tuple[str, str]) -> Text:
-    styled = [(piece, "") if isinstance(piece, str) else piece for piece in pieces]
-    return Text.assemble(*((printable(text), style) for text, style in styled))
+            yield line(f"{total:6}  {rule}")

@@ -30,14 +30,19 @@ def console_for(stream: TextIO) -> Console:
     )
 
 
+def line(*pieces: str | tuple[str, str]) -> Text:
+    styled = [(piece, "") if isinstance(piece, str) else piece for piece in pieces]
+    return Text.assemble(*((printable(text), style) for text, style in styled))
+
+
 def show_diff(diff: bytes, stream: TextIO) -> None:
     console = console_for(stream)
     styles = {"+": "green", "-": "red", "@": "cyan", "\\": "dim"}
     text = Text()
     for raw in io.BytesIO(diff):
-        line = printable(raw.decode(errors="replace").rstrip("\r\n"))
-        is_header = line.startswith(("--- a/", "+++ b/", '--- "a/', '+++ "b/'))
-        text.append(line + "\n", "bold" if is_header else styles.get(line[:1]))
+        shown = printable(raw.decode(errors="replace").rstrip("\r\n"))
+        is_header = shown.startswith(("--- a/", "+++ b/", '--- "a/', '+++ "b/'))
+        text.append(shown + "\n", "bold" if is_header else styles.get(shown[:1]))
     console.print(text, end="")
 
 

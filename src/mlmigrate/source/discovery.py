@@ -118,6 +118,12 @@ def _exclusion(pattern: str) -> GitIgnoreSpec:
         raise UsageError(f"--exclude: {error}") from None
 
 
+def is_project(folder: Path) -> bool:
+    return any(os.path.exists(folder / marker) for marker in _ROOT_MARKERS) or any(
+        folder.glob("*.py")
+    )
+
+
 def _project_root(folder: Path) -> Path:
     for candidate in (folder, *folder.parents):
         if candidate.name in _SKIPPED_FOLDERS:

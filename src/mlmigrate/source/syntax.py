@@ -20,6 +20,14 @@ def place_of(node: Any) -> int:
     return int((start << 48 | end) << 1 | isinstance(node, ast.stmt))
 
 
+def header_lines(statement: Any) -> range:
+    """All the lines of a simple statement, and those above the body of a compound one."""
+    inner = getattr(statement, "body", [])
+    last = max(statement.lineno, inner[0].lineno - 1) if inner else statement.end_lineno
+    first = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
+    return range(first, last + 1)
+
+
 class Syntax:
     def __init__(self, text: str) -> None:
         self.text = text

@@ -14,7 +14,10 @@ _MOVES = Moves(
     "numpy/aliases",
     on=_MOVES.triggers,
     changed="1.20",
-    errors=["AttributeError: module 'numpy' has no attribute 'float'"],
+    errors=[
+        "AttributeError: module 'numpy' has no attribute 'float'",
+        "DeprecationWarning: `np....` is a deprecated alias for",
+    ],
 )
 def aliases(node: Node) -> Match | None:
     """Write the builtin for `np.float`, `np.int`, `np.object`, `np.str` and `np.complex`.

@@ -10,10 +10,8 @@ _SEARCHES = ("numpy.where", "numpy.nonzero", "numpy.argwhere", "numpy.flatnonzer
     "numpy/empty-array",
     on=[ast.Compare, ast.If, ast.While, ast.IfExp],
     changed="1.25",
-    errors=[
-        "ValueError: The truth value of an empty array is ambiguous.",
-        "ValueError: operands could not be broadcast together with shapes (3,) (0,)",
-    ],
+    errors=["ValueError: The truth value of an empty array is ambiguous."],
+    symptoms=["ValueError: operands could not be broadcast together with shapes (3,) (0,)"],
 )
 def empty_array(node: Node) -> Match | None:
     """Report `array == []`, and `if found:` on the result of a search, which may be empty.

@@ -26,11 +26,12 @@ _COUNTS = {
     "numpy/float-index",
     on=[ast.Subscript, ".reshape()", *(f"{name}()" for name in (*_COUNTS, *SAMPLERS))],
     changed="1.12",
-    errors=[
+    symptoms=[
         "TypeError: 'numpy.float64' object cannot be interpreted as an integer",
         "TypeError: slice indices must be integers or None or have an __index__ method",
-        "IndexError: only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`) and "
-        "integer or boolean arrays are valid indices",
+        "IndexError: only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`) "
+        "and integer or boolean arrays are valid indices",
+        "TypeError: 'float' object cannot be interpreted as an integer",
     ],
 )
 def float_index(node: Call | Subscript) -> Match | None:

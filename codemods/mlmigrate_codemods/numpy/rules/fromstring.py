@@ -7,7 +7,10 @@ _MESSAGE = "`fromstring` no longer reads binary data."
     "numpy/fromstring",
     on="numpy.fromstring()",
     changed="1.14",
-    errors=["ValueError: The binary mode of fromstring is removed, use frombuffer instead"],
+    errors=[
+        "ValueError: The binary mode of fromstring is removed, use frombuffer instead",
+        "DeprecationWarning: The binary mode of fromstring is deprecated",
+    ],
 )
 def fromstring(call: Call) -> Match | None:
     """Read bytes with `frombuffer`, and copy them, since its result is read-only.

@@ -9,7 +9,11 @@ from mlmigrate_codemods.scientific.tracing import is_opaque
     "numpy/list-index",
     on=ast.Subscript,
     changed="1.15",
-    errors=["IndexError: only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`)"],
+    errors=[
+        "FutureWarning: Using a non-tuple sequence for multidimensional indexing is "
+        "deprecated; use `arr[tuple(seq)]`"
+    ],
+    symptoms=["IndexError: only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`)"],
 )
 def list_index(node: Subscript) -> Match | None:
     """Index several axes with a tuple, not with a list.

@@ -13,6 +13,7 @@ _MOVES = Moves("numpy", RENAMES)
         "AttributeError: module 'numpy' has no attribute 'product'",
         "ImportError: cannot import name 'pad' from 'numpy.lib'",
     ],
+    symptoms=["NameError: name 'NaN' is not defined"],
 )
 def moved(node: Node) -> Match | None:
     """Use the name that NumPy has kept, where it had several for one thing.

@@ -8,7 +8,10 @@ from mlmigrate_codemods.numpy.arrays import INT_RANGES, numeric
     "numpy/out-of-bounds",
     on=[ast.Assign, *(f"numpy.{dtype}()" for dtype in INT_RANGES)],
     changed="1.24",
-    errors=["OverflowError: Python integer -1 out of bounds for uint8"],
+    errors=[
+        "OverflowError: Python integer -1 out of bounds for uint8",
+        "DeprecationWarning: NumPy will stop allowing conversion of out-of-bound Python integers",
+    ],
 )
 def out_of_bounds(node: Node) -> Match | None:
     """Write the value that an integer wrapped round to, since one that does not fit is refused.

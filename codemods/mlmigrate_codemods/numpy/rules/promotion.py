@@ -11,10 +11,8 @@ _NARROW = ("uint8", "int8", "uint16", "int16")
     on=[ast.BinOp, ast.AugAssign],
     changed="2.0",
     silent=True,
-    errors=[
-        "OverflowError: Python integer 256 out of bounds for uint8",
-        "RuntimeWarning: overflow encountered in scalar add",
-    ],
+    errors=["OverflowError: Python integer 256 out of bounds for uint8"],
+    symptoms=["RuntimeWarning: overflow encountered in scalar add"],
 )
 def promotion(node: Operation) -> Match | None:
     """Keep the dtype that arithmetic with a scalar had before NumPy 2.

@@ -11,10 +11,12 @@ _MESSAGE = "Rows of different lengths make an array only with `dtype=object` now
     "numpy/ragged",
     on=[f"{name}()" for name in (*_CONSTRUCTORS, *_SAVERS, *_SAMPLERS)],
     changed="1.19",
-    errors=[
+    errors=["VisibleDeprecationWarning: Creating an ndarray from ragged nested sequences"],
+    symptoms=[
         "ValueError: setting an array element with a sequence. The requested array has an "
         "inhomogeneous shape"
     ],
+    clue=r"\b(np|numpy)\.(as)?array\(",
 )
 def ragged(call: Call) -> Match | None:
     """Pass `dtype=object` for a list whose rows differ in length.

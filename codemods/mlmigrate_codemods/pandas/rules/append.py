@@ -10,7 +10,11 @@ _OPTIONS = ("ignore_index", "verify_integrity", "sort")
     "pandas/append",
     on=".append()",
     changed="1.4",
-    errors=["AttributeError: 'DataFrame' object has no attribute 'append'"],
+    errors=[
+        "AttributeError: 'DataFrame' object has no attribute 'append'",
+        "AttributeError: 'Series' object has no attribute 'append'",
+        "FutureWarning: The ....append method is deprecated and will be removed from pandas",
+    ],
 )
 def append(call: Call) -> Match | None:
     """Join frames with `pd.concat`, and make a row into a frame first.

@@ -9,7 +9,14 @@ _METHODS = ("mean", "median", "std", "var", "sem", "skew", "kurt", "quantile", "
     on=[f".{name}()" for name in _METHODS],
     changed="2.0",
     silent=True,
-    errors=["TypeError: Cannot perform reduction 'mean' with string dtype"],
+    errors=["FutureWarning: The default value of numeric_only in ... is deprecated"],
+    symptoms=[
+        "TypeError: Cannot perform reduction 'mean' with string dtype",
+        "TypeError: agg function failed [how->...",
+        "ValueError: could not convert string to float",
+        "TypeError: Could not convert ... to numeric",
+        "TypeError: dtype 'str' does not support operation",
+    ],
 )
 def numeric_only(call: Call) -> Match | None:
     """Pass `numeric_only=True` to the statistics of a frame, which used to skip its text columns.

@@ -8,7 +8,7 @@ from mlmigrate_codemods.pandas.frames import table
     "pandas/read-only",
     on=[".values", ".to_numpy()", ".as_matrix()"],
     changed="3.0",
-    errors=["ValueError: assignment destination is read-only"],
+    symptoms=["ValueError: assignment destination is read-only"],
 )
 def read_only(node: Attribute | Call) -> Match | None:
     """Copy the array of a frame before a write to it, since in pandas 3 it is a read-only view.

@@ -4,7 +4,13 @@ from mlmigrate.api import Match, Primitive, Subscript, fix, rule
 from mlmigrate_codemods.pandas.frames import table
 
 
-@rule("pandas/series-position", on=ast.Subscript, changed="2.1", errors=["KeyError: 0"])
+@rule(
+    "pandas/series-position",
+    on=ast.Subscript,
+    changed="2.1",
+    errors=["FutureWarning: Series.__getitem__ treating keys as positions is deprecated"],
+    symptoms=["KeyError: 0"],
+)
 def series_position(node: Subscript) -> Match | None:
     """Use `.iloc` for an integer in a series whose labels are text, such as a row of a frame.
 

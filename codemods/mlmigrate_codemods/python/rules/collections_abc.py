@@ -17,6 +17,7 @@ _MOVES = Moves(
     errors=[
         "AttributeError: module 'collections' has no attribute 'Iterable'",
         "ImportError: cannot import name 'Mapping' from 'collections'",
+        "DeprecationWarning: Using or importing the ABCs from 'collections' instead of",
     ],
 )
 def collections_abc(node: Node) -> Match | None:

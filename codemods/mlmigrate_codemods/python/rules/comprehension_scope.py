@@ -12,7 +12,7 @@ _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
     on=ast.ListComp,
     changed="3.0",
     silent=True,
-    errors=["NameError: name 'x' is not defined"],
+    symptoms=["NameError: name '...' is not defined"],
 )
 def comprehension_scope(node: Node) -> Match | None:
     """Report code that relies on a list comprehension sharing the scope around it.

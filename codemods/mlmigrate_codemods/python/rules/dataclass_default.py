@@ -8,7 +8,8 @@ from mlmigrate_codemods.python.common.nodes import callee
     "python/dataclass-default",
     on=ast.AnnAssign,
     changed="3.11",
-    errors=["ValueError: mutable default <class 'Config'> for field config is not allowed"],
+    symptoms=["ValueError: mutable default ... for field ... is not allowed"],
+    clue=r"<class '\w+\.",
 )
 def dataclass_default(field: Node) -> Match | None:
     """Make an unhashable default of a dataclass, such as another dataclass, with a factory.

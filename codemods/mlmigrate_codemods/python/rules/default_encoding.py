@@ -9,6 +9,7 @@ from mlmigrate_codemods.python.common.nodes import callee
     on=["sys.setdefaultencoding()", "builtins.reload()"],
     changed="3.0",
     errors=["AttributeError: module 'sys' has no attribute 'setdefaultencoding'"],
+    symptoms=["NameError: name 'reload' is not defined"],
 )
 def default_encoding(call: Call) -> Match | None:
     """Remove `reload(sys)` and `sys.setdefaultencoding`: text is Unicode now.

@@ -21,7 +21,7 @@ _ESCAPING = ("idna", "punycode", "raw-unicode-escape", "unicode-escape")
     "python/encode",
     on=".encode()",
     changed="3.0",
-    errors=[
+    symptoms=[
         "TypeError: can't concat str to bytes",
         "TypeError: write() argument must be str, not bytes",
     ],

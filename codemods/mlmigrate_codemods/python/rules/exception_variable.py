@@ -8,7 +8,12 @@ from mlmigrate_codemods.python.common.nodes import attribute_on, position, varia
     "python/exception-variable",
     on=ast.Name,
     changed="3.0",
-    errors=["AttributeError: 'ValueError' object has no attribute 'message'"],
+    errors=["AttributeError: '...Error' object has no attribute 'message'"],
+    symptoms=[
+        "NameError: name '...' is not defined",
+        "UnboundLocalError: ...",
+        "TypeError: '...Error' object is not subscriptable",
+    ],
 )
 def exception_variable(use: Name) -> Match | None:
     """Read a caught exception through `str` or `args`, and report a use after its `except` block.

@@ -6,11 +6,14 @@ from mlmigrate_codemods.python.common.files import opening
     "python/file-mode",
     on=["builtins.open()", "builtins.file()", "gzip.open()"],
     changed="3.0",
-    errors=[
+    errors=["ValueError: invalid mode: 'rU'"],
+    symptoms=[
         "TypeError: write() argument must be str, not bytes",
         "TypeError: a bytes-like object is required, not 'str'",
-        "ValueError: invalid mode: 'rU'",
+        "Error: iterator should return strings, not bytes",
+        "UnicodeDecodeError: 'utf-8' codec can't decode byte",
     ],
+    clue=r"[pP]ickle\.(dump|load)\(",
 )
 def file_mode(call: Call) -> Match | None:
     """Open a file as binary or as text, according to what is done with it.

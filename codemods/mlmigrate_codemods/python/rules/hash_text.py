@@ -21,7 +21,11 @@ _TAKE_BYTES = (
         *(f"{name}()" for name in (*_TAKE_BYTES, *(f"hashlib.{h}" for h in sorted(HASHES)))),
     ],
     changed="3.0",
-    errors=["TypeError: Strings must be encoded before hashing"],
+    errors=[
+        "TypeError: Strings must be encoded before hashing",
+        "TypeError: Unicode-objects must be encoded before hashing",
+    ],
+    symptoms=["TypeError: a bytes-like object is required, not 'str'"],
 )
 def hash_text(call: Call) -> Match | None:
     """Encode the text that is given to a hash, a checksum or `b64encode`.

@@ -30,9 +30,14 @@ _MOST_STEPS = 200
     on=[ast.BinOp, ast.AugAssign],
     changed="3.0",
     silent=True,
-    errors=[
+    symptoms=[
         "TypeError: 'float' object cannot be interpreted as an integer",
         "TypeError: list indices must be integers or slices, not float",
+        "TypeError: slice indices must be integers",
+        "TypeError: can't multiply sequence by non-int of type 'float'",
+        "TypeError: ... must be ...int...float",
+        "TypeError: ... received an invalid combination of arguments - got ...float",
+        "IndexError: only integers, slices (`:`), ellipsis",
     ],
 )
 def integer_division(node: Operation) -> Match | None:

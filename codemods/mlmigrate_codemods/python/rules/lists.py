@@ -24,10 +24,19 @@ _KINDS: dict[str, Kind] = {
     on=[f"{name}()" if "." in name else f"builtins.{name}()" for name in _KINDS],
     changed="3.0",
     errors=[
-        "TypeError: object of type 'map' has no len()",
-        "TypeError: 'dict_keys' object is not subscriptable",
         "TypeError: 'range' object does not support item assignment",
+        "TypeError: object of type 'map' has no len()",
+        "TypeError: 'map' object is not subscriptable",
+        "TypeError: 'dict_...' object is not subscriptable",
+        "TypeError: 'dict_...' object does not support indexing",
+    ],
+    symptoms=[
         "RuntimeError: dictionary changed size during iteration",
+        "TypeError: object of type '...' has no len()",
+        "TypeError: '...' object is not subscriptable",
+        "TypeError: unsupported operand type(s) for",
+        "TypeError: can only concatenate list",
+        "AttributeError: '...' object has no attribute",
     ],
 )
 def lists(call: Call) -> Match | None:

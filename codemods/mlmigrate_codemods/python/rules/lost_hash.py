@@ -10,7 +10,7 @@ from mlmigrate_codemods.python.common.nodes import call_of, callee, is_field, re
     on=ast.FunctionDef,
     changed="3.0",
     silent=True,
-    errors=["TypeError: unhashable type: 'Node'"],
+    symptoms=["TypeError: unhashable type: ..."],
 )
 def lost_hash(method: Function) -> Match | None:
     """Keep a class with `__eq__` hashable, if its instances go into sets or are keys.

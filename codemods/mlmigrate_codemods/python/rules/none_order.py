@@ -25,7 +25,7 @@ _MESSAGE = "`None` was less than everything, and cannot be ordered now."
     on=[ast.Compare, "builtins.max()", "builtins.min()"],
     changed="3.0",
     silent=True,
-    errors=["TypeError: '>' not supported between instances of 'int' and 'NoneType'"],
+    symptoms=["TypeError: ... not supported between instances of ...NoneType"],
 )
 def none_order(node: Operation | Call) -> Match | None:
     """Spell out that `None` was less than any number.

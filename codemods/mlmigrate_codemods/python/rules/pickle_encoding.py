@@ -17,7 +17,8 @@ _LOADERS = [
     on=[*_LOADERS, "numpy.load()"],
     changed="3.0",
     silent=True,
-    errors=["UnicodeDecodeError: 'ascii' codec can't decode byte 0xe9"],
+    symptoms=["UnicodeDecodeError: 'ascii' codec can't decode byte"],
+    clue=r"(?i)pickle|\.load\(",
 )
 def pickle_encoding(call: Call) -> Match | None:
     """Load the pickles that Python 2 wrote with `encoding='latin1'`.

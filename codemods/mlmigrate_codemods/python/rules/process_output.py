@@ -10,7 +10,7 @@ from mlmigrate_codemods.python.common.strings import derived, is_decoded, text_u
     on=["subprocess.check_output()", "subprocess.Popen()"],
     changed="3.0",
     needs="3.7",
-    errors=["TypeError: a bytes-like object is required, not 'str'"],
+    symptoms=["TypeError: a bytes-like object is required, not 'str'"],
 )
 def process_output(call: Call) -> Match | None:
     """Ask a subprocess for text where its output is handled as a string.

@@ -8,10 +8,8 @@ from mlmigrate_codemods.python.common.numbers import Part, parts_of
     "python/random-arguments",
     on=["random.sample()", "random.randint()", "random.randrange()"],
     changed="3.9",
-    errors=[
-        "TypeError: Population must be a sequence",
-        "TypeError: 'float' object cannot be interpreted as an integer",
-    ],
+    errors=["TypeError: Population must be a sequence"],
+    symptoms=["TypeError: 'float' object cannot be interpreted as an integer"],
 )
 def random_arguments(call: Call) -> Match | None:
     """Give `random.sample` a sequence, and `randint` and `randrange` integers.

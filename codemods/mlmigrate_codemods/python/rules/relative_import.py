@@ -13,7 +13,7 @@ _MESSAGE = "Python 3 does not look for a module beside the importing file of a p
     on=[ast.Import, ast.ImportFrom],
     changed="3.0",
     silent=True,
-    errors=["ModuleNotFoundError: No module named 'utils'"],
+    symptoms=["ModuleNotFoundError: No module named ...", "ImportError: cannot import name ..."],
 )
 def relative_import(statement: Node) -> Match | None:
     """Make the import of a sibling in a package relative: `from . import x`, `from .x import y`.

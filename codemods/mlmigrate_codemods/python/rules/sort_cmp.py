@@ -6,7 +6,14 @@ from mlmigrate_codemods.python.common.nodes import containers
     "python/sort-cmp",
     on=[".sort()", "builtins.sorted()"],
     changed="3.0",
-    errors=["TypeError: 'cmp' is an invalid keyword argument for sort()"],
+    errors=[
+        "TypeError: 'cmp' is an invalid keyword argument for sort()",
+        "TypeError: sort() got an unexpected keyword argument 'cmp'",
+    ],
+    symptoms=[
+        "TypeError: sort() takes no positional arguments",
+        "TypeError: sorted expected 1 argument, got 2",
+    ],
 )
 def sort_cmp(call: Call) -> Match | None:
     """Turn the comparison function of `sort` or `sorted` into a key.

@@ -21,7 +21,12 @@ _COMPARISONS = {"eq": "==", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
     "python/special-methods",
     on=ast.FunctionDef,
     changed="3.0",
-    errors=["TypeError: iter() returned non-iterator of type 'Batches'"],
+    symptoms=[
+        "TypeError: iter() returned non-iterator of type",
+        "TypeError: '...' object is not an iterator",
+        "TypeError: unsupported operand type(s) for /",
+        "TypeError: ... not supported between instances of",
+    ],
 )
 def special_methods(method: Function) -> Match | None:
     """Give `next`, `__nonzero__`, `__div__` and `__cmp__` the names that Python 3 calls.

@@ -7,7 +7,10 @@ _MESSAGE = "PyYAML needs a `Loader` now."
     "pyyaml/loader",
     on=["yaml.load()", "yaml.load_all()"],
     changed="5.1",
-    errors=["TypeError: load() missing 1 required positional argument: 'Loader'"],
+    errors=[
+        "TypeError: load() missing 1 required positional argument: 'Loader'",
+        "YAMLLoadWarning: calling yaml.load() without Loader=... is deprecated",
+    ],
 )
 def loader(call: Call) -> Match | None:
     """Pass `Loader=yaml.FullLoader`, which unlike `safe_load` still reads `!!python/tuple`.

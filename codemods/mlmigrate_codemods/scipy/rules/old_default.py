@@ -9,7 +9,7 @@ _DEFAULTS = Arguments("scipy", (["scipy.stats.mode"], OldDefault("1.9", "keepdim
     on=_DEFAULTS.triggers,
     changed="1.9",
     silent=True,
-    errors=["IndexError: invalid index to scalar variable."],
+    symptoms=["IndexError: invalid index to scalar variable."],
 )
 def old_default(call: Call) -> Match | None:
     """Keep the axis that `stats.mode` reduces, as it did by default.

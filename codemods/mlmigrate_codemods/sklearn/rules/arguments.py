@@ -170,8 +170,12 @@ _ARGUMENTS = Arguments(
     changed="0.18",
     errors=[
         "TypeError: OneHotEncoder.__init__() got an unexpected keyword argument 'sparse'",
-        "TypeError: too many positional arguments",
         "ValueError: Setting a random_state has no effect since shuffle is False.",
+    ],
+    symptoms=[
+        "TypeError: too many positional arguments",
+        "TypeError: ... takes ... positional argument... given",
+        "InvalidParameterError: The ... parameter of ... must be",
     ],
 )
 def arguments(call: Call) -> Match | None:

@@ -17,7 +17,7 @@ _MESSAGE = "The order of these arguments changed in 1.0."
     "tensorflow/argument-order",
     on=[f"{root}.{name}()" for root in ("tensorflow", "tensorflow.compat.v1") for name in _NAMES],
     changed="1.0",
-    errors=["ValueError: Shape (2, 2) must have rank 0"],
+    symptoms=["ValueError: Shape (2, 2) must have rank 0"],
 )
 def argument_order(call: Call) -> Match | None:
     """Reorder the arguments of `concat` and `split`, and name those of the cross entropies.

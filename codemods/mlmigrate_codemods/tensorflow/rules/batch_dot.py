@@ -15,7 +15,7 @@ _MESSAGE = (
     on=ast.Call,
     changed="2.0",
     silent=True,
-    errors=["ValueError: Cannot do batch_dot on inputs with shapes"],
+    symptoms=["ValueError: Cannot do batch_dot on inputs with shapes"],
 )
 def batch_dot(call: Call) -> Match | None:
     """Report `K.batch_dot` in a file that applies it to more than three dimensions.

@@ -14,6 +14,7 @@ from mlmigrate_codemods.tensorflow.common.objects import uses_tensorflow
         "AttributeError: module 'tensorflow' has no attribute 'placeholder'",
         "RuntimeError: tf.placeholder() is not compatible with eager execution",
         "TypeError: reduce_sum() got an unexpected keyword argument 'keep_dims'",
+        "Warning: The name tf.... is deprecated. Please use tf.compat.v1",
     ],
 )
 def compat_v1(node: Node) -> Match | None:

@@ -32,7 +32,7 @@ _MODES = ("FAN_IN", "FAN_OUT", "FAN_AVG")
     "tensorflow/contrib-layers",
     on="tensorflow.*",
     changed="2.0",
-    errors=["AttributeError: module 'tensorflow' has no attribute 'contrib'"],
+    symptoms=["AttributeError: module 'tensorflow' has no attribute 'contrib'"],
 )
 def contrib_layers(node: Node) -> Match | None:
     """Replace the initializers, regularizers, `flatten` and `fully_connected` of `contrib.layers`.

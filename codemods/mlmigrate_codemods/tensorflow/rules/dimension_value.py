@@ -7,7 +7,8 @@ from mlmigrate_codemods.tensorflow.common.objects import is_build_shape, uses_te
     "tensorflow/dimension-value",
     on=".value",
     changed="2.0",
-    errors=["AttributeError: 'int' object has no attribute 'value'"],
+    symptoms=["AttributeError: 'int' object has no attribute 'value'"],
+    clue=r"shape.*\.value\b",
 )
 def dimension_value(member: Attribute) -> Match | None:
     """Drop the `.value` of a dimension, which is a plain number now.

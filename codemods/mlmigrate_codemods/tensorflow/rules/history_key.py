@@ -20,7 +20,8 @@ _NEW = {"acc": "accuracy", "val_acc": "val_accuracy", "lr": "learning_rate"}
     "tensorflow/history-key",
     on=ast.Constant,
     changed="2.0",
-    errors=["KeyError: 'acc'", "KeyError: 'val_acc'", "KeyError: 'lr'"],
+    symptoms=["KeyError: 'acc'", "KeyError: 'val_acc'", "KeyError: 'lr'"],
+    clue=r"\bhistory\[|\blogs\[",
 )
 def history_key(text: Node) -> Match | None:
     """Use today's keys in a training history, a callback's logs, `monitor` and file names.

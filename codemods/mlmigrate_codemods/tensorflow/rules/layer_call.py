@@ -28,10 +28,8 @@ _TAKE_TRAINING = ("Model", "Sequential", "Dropout", "BatchNormalization", "Gauss
     "tensorflow/layer-call",
     on=[ast.Call, ast.arg],
     changed=KERAS_3,
-    errors=[
-        "ValueError: Only input tensors may be passed as positional arguments",
-        "TypeError: missing a required argument: 'training'",
-    ],
+    errors=["ValueError: Only input tensors may be passed as positional arguments"],
+    symptoms=["TypeError: missing a required argument: 'training'"],
 )
 def layer_call(node: Node) -> Match | None:
     """Pass a layer its flags by name, and give `training` a default, as Keras 3 demands.

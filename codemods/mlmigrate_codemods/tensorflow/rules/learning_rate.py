@@ -17,8 +17,9 @@ from mlmigrate_codemods.tensorflow.releases import KERAS_3
     changed=KERAS_3,
     errors=[
         "AttributeError: 'SGD' object has no attribute 'lr'",
-        "AttributeError: 'str' object has no attribute 'name'",
+        "AttributeError: 'Adam' object has no attribute 'lr'",
     ],
+    symptoms=["AttributeError: 'str' object has no attribute 'name'"],
 )
 def learning_rate(rate: Attribute) -> Match | None:
     """Read and set an optimizer's rate as Keras 3 wants it.

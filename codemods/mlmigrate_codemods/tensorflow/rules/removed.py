@@ -19,12 +19,13 @@ from mlmigrate_codemods.tensorflow.releases import versions
     "tensorflow/removed",
     on=[ast.alias, ast.Name, ast.Attribute],
     changed="2.0",
+    last_resort=True,
     errors=[
         "AttributeError: module 'tensorflow' has no attribute 'estimator'",
         "ModuleNotFoundError: No module named 'tensorflow.contrib'",
         "ImportError: cannot import name 'multi_gpu_model' from 'keras.utils'",
+        "AttributeError: module 'tensorflow' has no attribute 'contrib'",
     ],
-    last_resort=True,
 )
 def removed(node: Node) -> Match | None:
     """Report any other name that TensorFlow or Keras has lost, with the last release seen with it.

@@ -10,10 +10,8 @@ from mlmigrate_codemods.tensorflow.common.v1_fixes import groundwork, v1_name
     "tensorflow/renamed",
     on=[ast.Name, ast.Attribute],
     changed="2.0",
-    errors=[
-        "AttributeError: module 'tensorflow' has no attribute 'mul'",
-        "AttributeError: module 'tensorflow' has no attribute 'contrib'",
-    ],
+    errors=["AttributeError: module 'tensorflow' has no attribute 'mul'"],
+    symptoms=["AttributeError: module 'tensorflow' has no attribute 'contrib'"],
 )
 def renamed(node: Node) -> Match | None:
     """Give the names of 0.x, and those that `contrib` only repeated, their later spelling.

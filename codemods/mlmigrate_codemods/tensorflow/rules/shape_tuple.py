@@ -10,10 +10,8 @@ from mlmigrate_codemods.tensorflow.releases import KERAS_3
     "tensorflow/shape-tuple",
     on=ast.Call,
     changed=KERAS_3,
-    errors=[
-        "AttributeError: 'tuple' object has no attribute 'as_list'",
-        "ValueError: Cannot convert '2' to a shape",
-    ],
+    errors=["AttributeError: 'tuple' object has no attribute 'as_list'"],
+    symptoms=["ValueError: Cannot convert '2' to a shape"],
 )
 def shape_tuple(call: Call) -> Match | None:
     """Treat shapes as the tuples that they are in Keras 3.

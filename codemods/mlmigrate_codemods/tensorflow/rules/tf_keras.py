@@ -26,8 +26,11 @@ _MESSAGE = (
         "ValueError: Invalid filepath extension for saving",
         "ValueError: File format not supported",
         "AttributeError: `dense` is not available with Keras 3",
-        "TypeError: Failed to convert object of type",
+        "TypeError: Failed to convert ...LossScale",
+        "ValueError: Attempt to convert a value ...LossScale",
     ],
+    symptoms=["TypeError: Failed to convert object of type", "TypeError: Expected ..., got ..."],
+    clue=r"convert_to_tensor\(self\._loss_scale\)",
 )
 def tf_keras(node: Node) -> Match | None:
     """Move a project that Keras 3 cannot run as it is to `tf_keras`, which is Keras 2.

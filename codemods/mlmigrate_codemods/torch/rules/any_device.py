@@ -19,7 +19,11 @@ _MESSAGE = "CUDA is hard-coded here; this falls back to the CPU without it."
     ],
     changed="0.4",
     option="any-device",
-    errors=["AssertionError: Torch not compiled with CUDA enabled"],
+    errors=[
+        "AssertionError: Torch not compiled with CUDA enabled",
+        "RuntimeError: Found no NVIDIA driver on your system",
+        "AttributeError: module 'torch._C' has no attribute '_cuda_setDevice'",
+    ],
 )
 def any_device(node: Node) -> Match | None:
     """Make hard-coded CUDA fall back to the CPU.

@@ -17,9 +17,10 @@ _MESSAGE = "`torch.arange` gave floats, and gives int64 for whole bounds now."
     on="torch.arange()",
     changed="0.4.1",
     silent=True,
-    errors=[
+    symptoms=[
         "RuntimeError: expected m1 and m2 to have the same dtype",
         "RuntimeError: mean(): could not infer output dtype",
+        "RuntimeError: Can only calculate the mean of floating types",
     ],
 )
 def arange(call: Call) -> Match | None:

@@ -9,7 +9,8 @@ from mlmigrate_codemods.torch.common.pairing import is_shaped_already
     "torch/backward-gradient",
     on=[".backward()", "torch.autograd.backward()", "torch.autograd.grad()"],
     changed="0.4",
-    errors=["RuntimeError: Mismatch in shape: grad_output[0] has a shape of torch.Size([1])"],
+    symptoms=["RuntimeError: Mismatch in shape: grad_output[0] has a shape of torch.Size([1])"],
+    clue=r"torch\.Size\(\[1\]\) and output\[0\] has a shape of torch\.Size\(\[\]\)",
 )
 def backward_gradient(call: Call) -> Match | None:
     """Fit an explicit one-element gradient to a loss that is 0-d now.

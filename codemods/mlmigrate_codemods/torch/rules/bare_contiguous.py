@@ -8,7 +8,7 @@ from mlmigrate_codemods.torch.common.evidence import could_be_tensor
     "torch/bare-contiguous",
     on=".contiguous()",
     changed="0.4",
-    errors=["RuntimeError: view size is not compatible with input tensor's size and stride"],
+    symptoms=["RuntimeError: view size is not compatible with input tensor's size and stride"],
 )
 def bare_contiguous(call: Call) -> Match | None:
     """Assign the result of `contiguous()`, which worked in place on a Variable.

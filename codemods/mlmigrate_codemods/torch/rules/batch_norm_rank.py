@@ -8,7 +8,7 @@ _LAYER_FOR_RANK = {2: "BatchNorm1d", 3: "BatchNorm1d", 4: "BatchNorm2d", 5: "Bat
     "torch/batch-norm-rank",
     on=[f"torch.nn.BatchNorm{n}d()" for n in (1, 2, 3)],
     changed="0.4",
-    errors=[
+    symptoms=[
         "ValueError: expected 4D input (got 2D input)",
         "ValueError: expected 2D or 3D input (got 4D input)",
     ],

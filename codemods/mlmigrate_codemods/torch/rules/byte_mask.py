@@ -25,6 +25,7 @@ _MESSAGE = "A mask has to be bool now."
     errors=[
         "RuntimeError: masked_fill_ only supports boolean masks",
         "RuntimeError: masked_select: expected BoolTensor for mask",
+        "UserWarning: ... with dtype torch.uint8... is now deprecated",
     ],
 )
 def byte_mask(node: Node) -> Match | None:

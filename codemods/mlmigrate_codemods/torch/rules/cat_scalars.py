@@ -8,7 +8,8 @@ _MESSAGE = "Items that had shape (1,) are 0-d now, and cannot be concatenated."
     "torch/cat-scalars",
     on="torch.cat()",
     changed="0.4",
-    errors=["RuntimeError: zero-dimensional tensor (at position 0) cannot be concatenated"],
+    symptoms=["RuntimeError: zero-dimensional tensor (at position 0) cannot be concatenated"],
+    clue=r"\bcat\(",
 )
 def cat_scalars(call: Call) -> Match | None:
     """Keep `torch.cat` working on losses and elements, which are 0-d now.

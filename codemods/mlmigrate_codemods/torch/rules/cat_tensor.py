@@ -6,7 +6,10 @@ from mlmigrate_codemods.torch.common.evidence import provenance, tensor
     "torch/cat-tensor",
     on=["torch.cat()", "torch.stack()"],
     changed="0.4",
-    errors=["TypeError: cat(): argument 'tensors' (position 1) must be tuple of Tensors"],
+    symptoms=[
+        "TypeError: cat(): argument 'tensors' (position 1) must be tuple of Tensors",
+        "TypeError: cat() received an invalid combination of arguments",
+    ],
 )
 def cat_tensor(call: Call) -> Match | None:
     """Pass the rows of a single tensor to `torch.cat` or `torch.stack` as a tuple.

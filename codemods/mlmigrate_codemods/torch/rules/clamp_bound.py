@@ -8,7 +8,7 @@ from mlmigrate_codemods.torch.values.facts import INTEGERS
     on=[".clamp()", ".clamp_()"],
     changed="1.12",
     silent=True,
-    errors=["RuntimeError: result type Float can't be cast to the desired output type long int"],
+    symptoms=["RuntimeError: result type Float can't be cast to the desired output type long int"],
 )
 def clamp_bound(call: Call) -> Match | None:
     """Keep an integer tensor whole when a bound of `clamp` is a float tensor.

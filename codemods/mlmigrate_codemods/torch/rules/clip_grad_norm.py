@@ -12,6 +12,10 @@ _OLD = "torch.nn.utils.clip_grad_norm"
     on=[_OLD, f"{_OLD}_"],
     changed="0.4",
     errors=["FutureWarning: `torch.nn.utils.clip_grad_norm` is now deprecated"],
+    symptoms=[
+        "TypeError: type Tensor doesn't define __round__ method",
+        "TypeError: Object of type Tensor is not JSON serializable",
+    ],
 )
 def clip_grad_norm(name: Node) -> Match | None:
     """Use `clip_grad_norm_`, and keep its result a float.

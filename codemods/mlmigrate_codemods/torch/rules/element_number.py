@@ -35,7 +35,8 @@ _MESSAGE = "The elements of a 1-D tensor were Python numbers and are 0-d tensors
     ],
     changed="0.4",
     silent=True,
-    errors=["KeyError: tensor(0)"],
+    symptoms=["KeyError: tensor(..."],
+    clue=r"KeyError: tensor\(\d+[,)]",
 )
 def element_number(node: Node) -> Match | None:
     """Add `.item()` or `.tolist()` where an element of a tensor has to be a Python number.

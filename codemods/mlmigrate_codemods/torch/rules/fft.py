@@ -44,12 +44,14 @@ def {name}(input, signal_ndim, normalized=False, onesided=True, signal_sizes=Non
     "torch/fft",
     on=both_forms(*_SIGNATURES),
     changed="1.8",
+    clue=r"torch\.fft\(",
     errors=[
         "AttributeError: module 'torch' has no attribute 'rfft'",
         "AttributeError: module 'torch' has no attribute 'irfft'",
         "AttributeError: module 'torch' has no attribute 'ifft'",
-        "TypeError: 'module' object is not callable",
+        "UserWarning: The function torch....fft is deprecated",
     ],
+    symptoms=["TypeError: 'module' object is not callable"],
 )
 def fft(call: Call) -> Match | None:
     """Move `rfft`, `irfft`, `fft` and `ifft` to the `torch.fft` module.

@@ -8,7 +8,7 @@ from mlmigrate_codemods.torch.values.operations import CASTS
     on="torch.full()",
     changed="1.6",
     silent=True,
-    errors=["RuntimeError: Found dtype Long but expected Float"],
+    symptoms=["RuntimeError: Found dtype Long but expected Float"],
 )
 def full(call: Call) -> Match | None:
     """Keep `torch.full` a float tensor when it is filled with an integer or a bool.

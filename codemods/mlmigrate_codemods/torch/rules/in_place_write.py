@@ -16,7 +16,7 @@ from mlmigrate_codemods.torch.values.facts import Grad
     on=[ast.Assign, *both_forms("chunk", "split", "unbind")],
     changed="1.7",
     silent=True,
-    errors=[
+    symptoms=[
         "RuntimeError: Output 0 of SplitBackward0 is a view and is being modified inplace",
         "RuntimeError: unsupported operation: some elements of the input tensor and the written-to",
     ],

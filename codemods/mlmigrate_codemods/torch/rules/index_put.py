@@ -8,7 +8,7 @@ from mlmigrate_codemods.torch.common.evidence import is_always_tensor, provenanc
     "torch/index-put",
     on=ast.Assign,
     changed="1.2",
-    errors=["RuntimeError: Index put requires the source and destination dtypes match"],
+    symptoms=["RuntimeError: Index put requires the source and destination dtypes match"],
 )
 def index_put(statement: Node) -> Match | None:
     """Convert what is assigned through a tensor index to the target's dtype.

@@ -18,9 +18,12 @@ _MESSAGE = "Dividing an integer tensor gave integers, and gives floats now."
     on=[ast.BinOp, ast.AugAssign, *both_forms("div", "div_")],
     changed="1.6",
     silent=True,
-    errors=[
+    errors=["RuntimeError: Integer division of tensors using div or / is no longer supported"],
+    symptoms=[
         "IndexError: tensors used as indices must be long, int, byte or bool tensors",
         "RuntimeError: result type Float can't be cast to the desired output type Long",
+        "RuntimeError: Expected tensor for argument #1 'indices' to have",
+        "RuntimeError: ... Expected dtype int... for index",
     ],
 )
 def integer_division(node: Operation | Call) -> Match | None:

@@ -19,9 +19,12 @@ _MESSAGE = "A reduction along a dimension used to keep that dimension."
     on=both_forms(*sorted({"sum", "mean", "prod", "std", "var", "norm", *PAIRS})),
     changed="0.2",
     silent=True,
-    errors=[
+    symptoms=[
         "RuntimeError: The expanded size of the tensor (3) must match the existing size (2)",
+        "RuntimeError: The size of tensor a (3) must match",
         "IndexError: Dimension out of range",
+        "IndexError: too many indices for tensor",
+        "IndexError: invalid index of a 0-dim tensor",
     ],
 )
 def keepdim(call: Call) -> Match | None:

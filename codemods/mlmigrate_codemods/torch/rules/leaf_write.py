@@ -9,7 +9,7 @@ from mlmigrate_codemods.torch.values.facts import Grad
     "torch/leaf-write",
     on=[ast.Assign, ast.AugAssign],
     changed="1.1",
-    errors=["RuntimeError: a view of a leaf Variable that requires grad"],
+    symptoms=["RuntimeError: a view of a leaf Variable that requires grad"],
 )
 def leaf_write(statement: Node) -> Match | None:
     """Write to an element of a parameter under `torch.no_grad()`.

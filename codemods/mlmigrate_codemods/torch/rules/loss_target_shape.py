@@ -26,7 +26,7 @@ _MESSAGE = "The loss paired output and target element by element; now it broadca
     "torch/loss-target-shape",
     on=ast.Call,
     changed="0.4",
-    errors=["ValueError: Using a target size", "UserWarning: Using a target size"],
+    symptoms=["ValueError: Using a target size", "UserWarning: Using a target size"],
 )
 def loss_target_shape(call: Call) -> Match | None:
     """Give a loss's target the shape of its output.

@@ -28,10 +28,8 @@ _MESSAGE = "Comparisons give bools now, which cannot be subtracted and whose sum
     ],
     changed="1.2",
     silent=True,
-    errors=[
-        "RuntimeError: Subtraction, the `-` operator, with a bool tensor is not supported",
-        "RuntimeError: argmax(): does not support bool input",
-    ],
+    errors=["RuntimeError: Subtraction, the `-` operator, with a bool tensor is not supported"],
+    symptoms=["RuntimeError: argmax(): does not support bool input"],
 )
 def mask_arithmetic(node: Node) -> Match | None:
     """Keep arithmetic on comparisons working: `1 - m` becomes `~m`, and the rest gets `.byte()`.

@@ -33,8 +33,9 @@ _DEFAULTS = {
     errors=[
         "UserWarning: torch.meshgrid: in an upcoming release, it will be required to pass",
         "UserWarning: torch.utils.checkpoint: the use_reentrant parameter should be passed",
-        "TypeError: linspace() received an invalid combination of arguments",
+        "UserWarning: Not providing a value for ...'s steps is deprecated",
     ],
+    symptoms=["TypeError: linspace() received an invalid combination of arguments"],
 )
 def old_default(call: Call) -> Match | None:
     """Write out a default that has changed or is now required.

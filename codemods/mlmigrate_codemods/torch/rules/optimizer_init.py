@@ -8,9 +8,7 @@ from mlmigrate.api import Call, Match, Node, report, rule
     on=ast.ClassDef,
     changed="1.8",
     silent=True,
-    errors=[
-        "AttributeError: 'Lookahead' object has no attribute '_optimizer_state_dict_pre_hooks'"
-    ],
+    errors=["AttributeError: '...' object has no attribute '_optimizer_..._hooks'"],
 )
 def optimizer_init(cls: Node) -> Match | None:
     """Report a subclass of `Optimizer` that never runs its base's constructor.

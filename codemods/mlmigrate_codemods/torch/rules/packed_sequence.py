@@ -11,7 +11,7 @@ _LIST_METHODS = (None, "append", "index", "count", "reverse", "extend", "insert"
     "torch/packed-sequence",
     on=[ast.Assign, f"{PACKED}()"],
     changed="0.4",
-    errors=[
+    symptoms=[
         "ValueError: too many values to unpack (expected 2)",
         "AttributeError: 'list' object has no attribute 'device'",
     ],

@@ -8,7 +8,7 @@ _MODES = ("zeros", "reflect", "replicate", "circular")
     on=[f"torch.nn.Conv{n}d()" for n in (1, 2, 3)],
     changed="1.5",
     silent=True,
-    errors=["ValueError: padding_mode must be one of"],
+    symptoms=["ValueError: padding_mode must be one of"],
 )
 def padding_mode(call: Call) -> Match | None:
     """Keep the padding that a convolution really had.

@@ -28,7 +28,7 @@ _MESSAGE = "These were paired element by element, and now they broadcast."
     on=[ast.BinOp, ast.AugAssign, ast.Compare, *both_forms(*_METHODS)],
     changed="0.2",
     silent=True,
-    errors=[
+    symptoms=[
         "RuntimeError: The size of tensor a (3) must match",
         "RuntimeError: 1D tensors expected",
     ],

@@ -11,7 +11,7 @@ _COSINE = ("torch.nn.CosineEmbeddingLoss", "torch.nn.functional.cosine_embedding
     "torch/ranking-target",
     on=ast.Call,
     changed="1.10",
-    errors=[
+    symptoms=[
         "RuntimeError: margin_ranking_loss : All input tensors should have same dimension",
         "RuntimeError: 0D or 1D target tensor expected, multi-target not supported",
     ],

@@ -9,10 +9,11 @@ from mlmigrate_codemods.torch.values.operations import REDUCTIONS, TO_SCALAR
     on=both_forms(*sorted({*REDUCTIONS, *TO_SCALAR} - {"argmax", "argmin", "logsumexp"})),
     changed="0.4",
     silent=True,
-    errors=[
+    symptoms=[
         "TypeError: type Tensor doesn't define __round__ method",
         "TypeError: Object of type Tensor is not JSON serializable",
     ],
+    clue=r"(?s)\.(sum|mean|max|min|norm)\(\).*(__round__|JSON)",
 )
 def reduction_number(call: Call) -> Match | None:
     """Add `.item()` where a full reduction gave a Python number and something relies on it.

@@ -38,9 +38,9 @@ _ATTRIBUTES = {
     changed="0.4",
     needs="0.4.1",
     errors=[
-        "FutureWarning: `nn.init.constant` is now deprecated in favor of `nn.init.constant_`",
         "AttributeError: 'Tensor' object has no attribute 'creator'",
         "AttributeError: 'Tensor' object has no attribute 'masked_copy_'",
+        "FutureWarning: `nn.init....` is now deprecated in favor of `nn.init....",
     ],
 )
 def renamed(node: Node) -> Match | None:

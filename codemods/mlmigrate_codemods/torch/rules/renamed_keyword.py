@@ -31,10 +31,9 @@ _KEYWORDS = {
     "torch/renamed-keyword",
     on=[f"{name}()" for name in _KEYWORDS],
     changed="0.4",
-    errors=[
-        "SyntaxError: invalid syntax",
-        "TypeError: Tensor.backward() got an unexpected keyword argument 'retain_variables'",
-    ],
+    errors=["TypeError: Tensor.backward() got an unexpected keyword argument 'retain_variables'"],
+    symptoms=["SyntaxError: invalid syntax"],
+    clue=r"\basync ?=",
 )
 def renamed_keyword(call: Call) -> Match | None:
     """Use the new name of a keyword argument.

@@ -13,7 +13,13 @@ _RESHAPERS = ("resize_", "resize_as_", "unsqueeze_", "squeeze_", "t_", "transpos
 _MESSAGE = "Reshaping `.data` in place now reshapes only a temporary."
 
 
-@rule("torch/resize-data", on=[f".{name}()" for name in _RESHAPERS], changed="1.1", silent=True)
+@rule(
+    "torch/resize-data",
+    on=[f".{name}()" for name in _RESHAPERS],
+    changed="1.1",
+    silent=True,
+    errors=["RuntimeError: ... is not allowed on a Tensor created from .data or .detach()"],
+)
 def resize_data(call: Call) -> Match | None:
     """Reshape the tensor itself where `v.data.resize_(...)` used to.
 

@@ -8,7 +8,10 @@ _SAMPLER = "torch.utils.data.Sampler"
     "torch/sampler-init",
     on=[".__init__()", f"{_SAMPLER}.__init__()"],
     changed="2.2",
-    errors=["TypeError: object.__init__() takes exactly one argument (the instance to initialize)"],
+    symptoms=[
+        "TypeError: object.__init__() takes exactly one argument (the instance to initialize)"
+    ],
+    clue=r"__init__\(data_?source\)|__init__\(dataset\)",
 )
 def sampler_init(call: Call) -> Match | None:
     """Stop passing `data_source` to `Sampler.__init__`, which never used it.

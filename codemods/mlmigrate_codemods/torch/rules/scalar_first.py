@@ -21,7 +21,10 @@ _TENSORS = {
     "torch/scalar-first",
     on=both_forms(*_TENSORS, *(f"{name}_" for name in _TENSORS)),
     changed="1.5",
-    errors=["UserWarning: This overload of add_ is deprecated"],
+    errors=[
+        "UserWarning: This overload of add... is deprecated",
+        "UserWarning: This overload of sub... is deprecated",
+    ],
 )
 def scalar_first(call: Call) -> Match | None:
     """Pass the multipliers of `add_`, `addcmul_`, `addmm_` and their kin by keyword.

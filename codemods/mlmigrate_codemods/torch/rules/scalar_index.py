@@ -36,11 +36,12 @@ _MESSAGE = "This is a 0-d tensor now, which cannot be indexed."
     "torch/scalar-index",
     on=ast.Subscript,
     changed="0.4",
-    errors=[
-        "IndexError: invalid index of a 0-dim tensor",
+    errors=["IndexError: invalid index of a 0-dim tensor"],
+    symptoms=[
         "IndexError: too many indices for array: array is 0-dimensional",
         "TypeError: 'float' object is not subscriptable",
     ],
+    clue=r"\.data(\.cpu\(\))?\.numpy\(\)\[0\]",
 )
 def scalar_index(node: Subscript) -> Match | None:
     """Read a loss or another one-element result with `.item()`, not `[0]`.

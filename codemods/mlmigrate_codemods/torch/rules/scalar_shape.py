@@ -6,9 +6,10 @@ from mlmigrate_codemods.torch.common.evidence import provenance, tensor
     "torch/scalar-shape",
     on=["builtins.len()", ".size()", ".unsqueeze()"],
     changed="0.4",
-    errors=[
+    symptoms=[
         "TypeError: len() of a 0-d tensor",
         "IndexError: Dimension specified as 0 but tensor has no dimensions",
+        "IndexError: dimension specified as 0 but tensor has no dimensions",
     ],
 )
 def scalar_shape(call: Call) -> Match | None:

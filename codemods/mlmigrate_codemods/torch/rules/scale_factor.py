@@ -13,7 +13,13 @@ _SUCCESSORS = {
 _MESSAGE = "The scale was derived from the rounded output size, and is used as given now."
 
 
-@rule("torch/scale-factor", on=[f"{name}()" for name in _SUCCESSORS], changed="1.6", silent=True)
+@rule(
+    "torch/scale-factor",
+    on=[f"{name}()" for name in _SUCCESSORS],
+    changed="1.6",
+    silent=True,
+    errors=["UserWarning: The default behavior for interpolate/upsample with float scale_factor"],
+)
 def scale_factor(call: Call) -> Match | None:
     """Pass `recompute_scale_factor=True` where a `scale_factor` may be fractional.
 

@@ -24,6 +24,7 @@ _MESSAGE = "Schedulers have lost `verbose`, and print nothing."
     on=[ast.Call, ".verbose", ".print_lr", ".is_better"],
     changed="1.7",
     errors=["TypeError: ReduceLROnPlateau.__init__() got an unexpected keyword argument 'verbose'"],
+    symptoms=["TypeError: __init__() takes from 2 to 3 positional arguments but 4 were given"],
 )
 def scheduler_verbose(node: Call | Attribute) -> Match | None:
     """Drop a scheduler's `verbose`, which is gone since 2.7.

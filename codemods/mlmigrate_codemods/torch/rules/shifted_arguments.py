@@ -34,7 +34,15 @@ _SHIFTS = {
 }
 
 
-@rule("torch/shifted-arguments", on=[f"{name}()" for name in _SHIFTS], changed="0.4")
+@rule(
+    "torch/shifted-arguments",
+    on=[f"{name}()" for name in _SHIFTS],
+    changed="0.4",
+    symptoms=[
+        "ValueError: batch_sampler option is mutually exclusive with",
+        "TypeError: ... argument 'device' must be torch.device",
+    ],
+)
 def shifted_arguments(call: Call) -> Match | None:
     """Name positional arguments that a new parameter has pushed along.
 

@@ -9,7 +9,10 @@ _MODULES = [f"torch.nn.{name}()" for name in ("Softmax", "LogSoftmax", "Softmin"
     "torch/softmax-dim",
     on=_FUNCTIONS + _MODULES,
     changed="0.3",
-    errors=["UserWarning: Implicit dimension choice for softmax has been deprecated"],
+    errors=[
+        "UserWarning: Implicit dimension choice for softmax has been deprecated",
+        "UserWarning: Implicit dimension choice for log_softmax has been deprecated",
+    ],
 )
 def softmax_dim(call: Call) -> Match | None:
     """Spell out the dimension that softmax chose by itself.

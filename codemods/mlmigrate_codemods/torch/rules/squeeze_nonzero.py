@@ -7,7 +7,7 @@ from mlmigrate_codemods.torch.common.evidence import name_of, operands, tensor
     on=".squeeze()",
     changed="0.4",
     silent=True,
-    errors=["IndexError: invalid index of a 0-dim tensor"],
+    symptoms=["IndexError: invalid index of a 0-dim tensor"],
 )
 def squeeze_nonzero(call: Call) -> Match | None:
     """Keep `nonzero().squeeze()` a vector when there is exactly one hit.

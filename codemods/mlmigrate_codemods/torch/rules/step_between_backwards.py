@@ -11,7 +11,9 @@ _CUTS = ("detach", "item", "data", "numpy", "size", "shape")
     on=".backward()",
     changed="1.5",
     silent=True,
-    errors=["RuntimeError: one of the variables needed for gradient computation has been modified"],
+    symptoms=[
+        "RuntimeError: one of the variables needed for gradient computation has been modified"
+    ],
 )
 def step_between_backwards(call: Call) -> Match | None:
     """Report a `backward` through a model that an optimizer has stepped since its forward pass.

@@ -9,10 +9,10 @@ _RECURRENT = {"bias": (3, bool), "batch_first": (4, bool), "dropout": (5, float)
     on=["torch.nn.LSTM()", "torch.nn.GRU()", "torch.nn.RNN()", ".train()"],
     changed="0.4",
     errors=[
-        "ValueError: dropout should be a number in range [0, 1]",
         "TypeError: batch_first should be of type bool",
         "ValueError: training mode is expected to be boolean",
     ],
+    symptoms=["ValueError: dropout should be a number in range [0, 1]"],
 )
 def strict_flags(call: Call) -> Match | None:
     """Pass a bool where torch now insists on one, and a number for an RNN's `dropout`.

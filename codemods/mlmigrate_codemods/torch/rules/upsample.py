@@ -15,7 +15,7 @@ _NEW = {
     "torch/upsample",
     on=[f"{name}()" for name in _NEW],
     changed="1.0",
-    errors=["UserWarning: `nn.functional.upsample` is deprecated"],
+    errors=["UserWarning: `nn.functional.upsample...` is deprecated"],
 )
 def upsample(call: Call) -> Match | None:
     """Replace `F.upsample` and the `Upsampling` layers with `F.interpolate` and `nn.Upsample`.

@@ -10,7 +10,7 @@ _NAMES = [*_BOUNDED, "Multinomial", "OneHotCategorical", "Poisson", "Uniform"]
     on=[f"torch.distributions.{name}()" for name in _NAMES],
     changed="1.8",
     silent=True,
-    errors=["ValueError: Expected value argument to be within the support"],
+    symptoms=["ValueError: Expected value argument to be within the support"],
 )
 def validate_args(call: Call) -> Match | None:
     """Report `log_prob` of outside data under a distribution with a bounded support.

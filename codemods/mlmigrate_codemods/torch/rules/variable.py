@@ -7,7 +7,9 @@ from mlmigrate_codemods.torch.common.wrappers import unwrap
     "torch/variable",
     on="torch.autograd.Variable()",
     changed="0.4",
-    errors=["RuntimeError: Only Tensors of floating point and complex dtype can require gradients"],
+    symptoms=[
+        "RuntimeError: Only Tensors of floating point and complex dtype can require gradients"
+    ],
 )
 def variable(call: Call) -> Match | None:
     """Drop `Variable(...)`: every tensor is one now.

@@ -6,7 +6,12 @@ from mlmigrate_codemods.torch.common.evidence import attribute_on
 from mlmigrate_codemods.torch.values.model import VARIABLE
 
 
-@rule("torch/variable-test", on=["builtins.isinstance()", "torch.is_tensor()"], changed="0.4")
+@rule(
+    "torch/variable-test",
+    on=["builtins.isinstance()", "torch.is_tensor()"],
+    changed="0.4",
+    symptoms=["RuntimeError: Can't call numpy() on ... that requires grad"],
+)
 def variable_test(test: Call) -> Match | None:
     """Resolve tests that told a `Variable` from a plain tensor.
 

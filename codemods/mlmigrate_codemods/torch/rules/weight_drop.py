@@ -9,7 +9,8 @@ from mlmigrate_codemods.torch.values.facts import Grad
     "torch/weight-drop",
     on="torch.nn.functional.dropout()",
     changed="1.0",
-    errors=["TypeError: cannot assign 'torch.FloatTensor' as parameter 'weight_hh_l0'"],
+    errors=["TypeError: cannot assign ... as parameter 'weight_hh_l0'"],
+    symptoms=["TypeError: cannot assign ... as parameter"],
 )
 def weight_drop(call: Call) -> Match | None:
     """Clone a dropped-out weight before it is set on a module.

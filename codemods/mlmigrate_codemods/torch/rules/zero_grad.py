@@ -30,7 +30,7 @@ _LOOPS = (ast.For, ast.While)
     on=".zero_grad()",
     changed="2.0",
     silent=True,
-    errors=["AttributeError: 'NoneType' object has no attribute 'add_'"],
+    symptoms=["AttributeError: 'NoneType' object has no attribute"],
 )
 def zero_grad(call: Call) -> Match | None:
     """Pass `set_to_none=False` where it matters that gradients are zeros and not None.

@@ -17,9 +17,10 @@ _MESSAGE = "`Normalize` no longer ignores the values that a one-channel image ha
     "torchvision/normalize-channels",
     on=f"{TRANSFORMS}.Normalize()",
     changed="0.2.2",
-    errors=[
+    symptoms=[
         "RuntimeError: output with shape [1, 28, 28] doesn't match the broadcast shape [3, 28, 28]"
     ],
+    clue=r"torchvision/transforms/",
 )
 def normalize_channels(call: Call) -> Match | None:
     """Give `Normalize` one mean and one deviation for images of one channel.

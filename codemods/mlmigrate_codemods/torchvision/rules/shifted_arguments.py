@@ -11,10 +11,8 @@ _MESSAGE = "The third parameter of `save_image` is `format` now, and `nrow` need
     "torchvision/shifted-arguments",
     on="torchvision.utils.save_image()",
     changed="0.9",
-    errors=[
-        "AttributeError: 'int' object has no attribute 'upper'",
-        "TypeError: save_image() takes from 2 to 3 positional arguments but 4 were given",
-    ],
+    errors=["TypeError: save_image() takes from 2 to 3 positional arguments but 4 were given"],
+    symptoms=["AttributeError: 'int' object has no attribute 'upper'"],
 )
 def shifted_arguments(call: Call) -> Match | None:
     """Name the grid's options in `save_image`, whose third parameter is the file format now.

@@ -16,7 +16,8 @@ _TUPLES_WITHOUT_LABELS = ("ForQuestionAnswering", "ForPreTraining", "DoubleHeads
     on=ast.Call,
     changed="1.0",
     needs="4.0",
-    errors=["AttributeError: 'SequenceClassifierOutput' object has no attribute 'backward'"],
+    errors=["AttributeError: '...Output' object has no attribute 'backward'"],
+    symptoms=["AttributeError: '...Output...' object has no attribute", "TypeError: ...Output"],
 )
 def bare_output(call: Call) -> Match | None:
     """Take the loss or the logits out of a head's output.

@@ -6,6 +6,7 @@ from mlmigrate_codemods.transformers.values.facts import Batch
 @rule(
     "transformers/batch-mapping",
     on=["builtins.len()", "builtins.isinstance()", ".words()"],
+    symptoms=["KeyError: 'Indexing with integers"],
 )
 def batch_mapping(call: Call) -> Match | None:
     """Count a batch's rows, not its keys, and test for a `Mapping`, not a `dict`.

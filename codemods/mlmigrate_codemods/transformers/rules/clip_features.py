@@ -8,7 +8,8 @@ from mlmigrate_codemods.transformers.common.evidence import models_in
     on=[".get_text_features()", ".get_image_features()"],
     changed="5.0",
     silent=True,
-    errors=["AttributeError: 'BaseModelOutputWithPooling' object has no attribute 'norm'"],
+    symptoms=["AttributeError: 'BaseModelOutputWithPooling' object has no attribute"],
+    clue=r"get_(text|image)_features|_features\.norm\(",
 )
 def clip_features(call: Call) -> Match | None:
     """Take `pooler_output` from `get_text_features` and `get_image_features`.

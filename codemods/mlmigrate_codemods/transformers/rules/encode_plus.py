@@ -15,7 +15,7 @@ _LATER = ["text", "text_pair", "add_special_tokens", "padding", "truncation", "m
     "transformers/encode-plus",
     on=[".encode_plus", ".batch_encode_plus"],
     changed="5.0",
-    errors=["AttributeError: BertTokenizer has no attribute encode_plus"],
+    errors=["AttributeError: ...Tokenizer... has no attribute encode_plus"],
 )
 def encode_plus(node: Attribute) -> Match | None:
     """Call the tokenizer itself for `encode_plus` and `batch_encode_plus`.

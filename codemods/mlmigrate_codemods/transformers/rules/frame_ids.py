@@ -26,7 +26,7 @@ _METHODS = (
     "transformers/frame-ids",
     on=[f".{name}" for name in _METHODS],
     changed="5.0",
-    errors=["AttributeError: BertTokenizer has no attribute build_inputs_with_special_tokens"],
+    errors=["AttributeError: ...Tokenizer... has no attribute build_inputs_with_special_tokens"],
 )
 def frame_ids(node: Attribute) -> Match | None:
     """Spell out `build_inputs_with_special_tokens` and the segment ids that go with it.

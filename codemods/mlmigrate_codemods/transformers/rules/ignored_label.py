@@ -19,7 +19,8 @@ _LANGUAGE_MODELS = ("ForMaskedLM", "ForPreTraining", "LMHeadModel", "HeadsModel"
     on=ast.Call,
     changed="2.4",
     silent=True,
-    errors=["IndexError: Target -1 is out of bounds."],
+    symptoms=["IndexError: Target -1 is out of bounds"],
+    clue=r"Target -1 is",
 )
 def ignored_label(call: Call) -> Match | None:
     """Turn the label -1 into -100 as it goes into a language model.

@@ -21,7 +21,10 @@ _ALL_INPUTS = "['input_ids', 'token_type_ids', 'attention_mask']"
     "transformers/legacy-tokenizer",
     on=[*in_any_package("BertTokenizer()", "BertTokenizer.from_pretrained()"), ast.ClassDef],
     changed="5.0",
-    errors=["AttributeError: BertTokenizer has no attribute basic_tokenizer"],
+    errors=[
+        "AttributeError: ...Tokenizer... has no attribute basic_tokenizer",
+        "AttributeError: ...Tokenizer... has no attribute wordpiece_tokenizer",
+    ],
 )
 def legacy_tokenizer(node: Node) -> Match | None:
     """Use `BertTokenizerLegacy` where the code needs the insides of the Python tokenizer.

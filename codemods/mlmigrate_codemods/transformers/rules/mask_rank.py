@@ -10,7 +10,10 @@ from mlmigrate_codemods.transformers.common.inputs import argument
     "transformers/mask-rank",
     on=ast.Call,
     changed="5.0",
-    errors=["RuntimeError: expand(torch.BoolTensor"],
+    symptoms=[
+        "RuntimeError: expand(torch.BoolTensor",
+        'NotImplementedError: "bitwise_and_cpu" not implemented for',
+    ],
 )
 def mask_rank(call: Call) -> Match | None:
     """Give a 3-D attention mask a dimension for the heads.

@@ -11,7 +11,7 @@ _COUNTED = ("BertForSequenceClassification", "BertForTokenClassification", "Bert
     "transformers/num-labels",
     on=ast.Call,
     changed="1.0",
-    errors=["TypeError: __init__() got an unexpected keyword argument 'num_labels'"],
+    symptoms=["TypeError: __init__() got an unexpected keyword argument 'num_labels'"],
 )
 def num_labels(call: Call) -> Match | None:
     """Put a head's number of labels in its config.

@@ -18,10 +18,8 @@ _WITH_BUFFERS = {"Bert", "Roberta", "Albert", "Electra", "GPT2"}
     "transformers/old-checkpoint",
     on=ast.Call,
     changed="1.0",
-    errors=[
-        "RuntimeError: You set `ignore_mismatched_sizes` to `False`",
-        'RuntimeError: Unexpected key(s) in state_dict: "embeddings.position_ids"',
-    ],
+    errors=["RuntimeError: Unexpected key(s) in state_dict: ...embeddings.position_ids"],
+    symptoms=["RuntimeError: You set `ignore_mismatched_sizes` to `False`"],
 )
 def old_checkpoint(call: Call) -> Match | None:
     """Report loads that fail on the files that an old release wrote.

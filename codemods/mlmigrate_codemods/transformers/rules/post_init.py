@@ -31,8 +31,8 @@ _STANDARD = "\n    standard = (torch.nn.Linear, torch.nn.Embedding, torch.nn.Lay
     on=ast.ClassDef,
     changed="1.0",
     errors=[
-        "AttributeError: 'Model' object has no attribute 'all_tied_weights_keys'",
-        "AttributeError: 'Model' object has no attribute 'init_bert_weights'",
+        "AttributeError: '...' object has no attribute 'all_tied_weights_keys'",
+        "AttributeError: '...' object has no attribute 'init_bert_weights'",
     ],
 )
 def post_init(cls: Node) -> Match | None:

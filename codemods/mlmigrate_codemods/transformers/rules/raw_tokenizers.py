@@ -19,7 +19,7 @@ _READY_MADE = ("BertWordPiece", "ByteLevelBPE", "CharBPE", "SentencePieceBPE")
         *(".enable_padding()", ".save()", ".train()"),
     ],
     changed="3.0",
-    errors=[
+    symptoms=[
         "TypeError: __init__() got an unexpected keyword argument 'vocab_file'",
         "Exception: Is a directory (os error 21)",
     ],

@@ -9,7 +9,7 @@ _KEPT = {"src_texts", "tgt_texts", "max_length", "padding", "truncation", "retur
     "transformers/seq2seq-batch",
     on=".prepare_seq2seq_batch()",
     changed="5.0",
-    errors=["AttributeError: T5Tokenizer has no attribute prepare_seq2seq_batch"],
+    errors=["AttributeError: ...Tokenizer... has no attribute prepare_seq2seq_batch"],
 )
 def seq2seq_batch(call: Call) -> Match | None:
     """Call the tokenizer for `prepare_seq2seq_batch`, with the padding and truncation it had.

@@ -7,7 +7,7 @@ from mlmigrate_codemods.transformers.common.tokenizers import ENCODERS, tokenize
     "transformers/target-tokenizer",
     on=".as_target_tokenizer()",
     changed="5.0",
-    errors=["AttributeError: BertTokenizer has no attribute as_target_tokenizer"],
+    errors=["AttributeError: ...Tokenizer... has no attribute as_target_tokenizer"],
 )
 def target_tokenizer(call: Call) -> Match | None:
     """Pass `text_target` instead of calling a tokenizer under `as_target_tokenizer`.

@@ -12,7 +12,8 @@ _HEADS = ("BertOnlyMLMHead", "BertPreTrainingHeads", "BertLMPredictionHead")
     on=ast.ClassDef,
     changed="5.0",
     silent=True,
-    errors=["AttributeError: 'list' object has no attribute 'keys'"],
+    symptoms=["AttributeError: 'list' object has no attribute 'keys'"],
+    clue=r"tied_weights",
 )
 def tied_weights(cls: Node) -> Match | None:
     """Report a model whose output layer is tied to its embeddings in the old way.

@@ -33,7 +33,12 @@ _OF_CONSTRUCTORS = {"vocab_file": "vocab", "merges_file": "merges"}
 _SENTENCEPIECE = {"T5", "Albert", "XLNet", "XLMRoberta", "Pegasus", "MBart", "Llama", "DebertaV2"}
 
 
-@rule("transformers/tokenizer-keyword", on=ast.Call, changed="2.9")
+@rule(
+    "transformers/tokenizer-keyword",
+    on=ast.Call,
+    changed="2.9",
+    symptoms=["ValueError: 3 is not a valid PaddingStrategy"],
+)
 def tokenizer_keyword(call: Call) -> Match | None:
     """Use the new names of a tokenizer's keywords, which 5 ignores under their old ones.
 

@@ -31,7 +31,7 @@ _LOST = {
         for name in sorted({*_RENAMED, *_BY_ID, *_LOST, *_CHANGED, *PYTHON_ONLY} - FRAMING)
     ],
     changed="2.9",
-    errors=["AttributeError: BertTokenizer has no attribute max_len"],
+    errors=["AttributeError: ...Tokenizer... has no attribute max_len"],
 )
 def tokenizer_member(node: Attribute) -> Match | None:
     """Replace the attributes and methods that tokenizers have lost, or report them.

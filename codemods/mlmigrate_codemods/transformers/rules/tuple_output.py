@@ -26,9 +26,15 @@ _POOLING = ("Bert", "Roberta", "Albert")
     "transformers/tuple-output",
     on=ast.Call,
     changed="4.0",
-    errors=[
-        "TypeError: dropout(): argument 'input' (position 1) must be Tensor, not str",
+    clue=r"loss\.(item|backward)\(\)(?s:.*)'str' object",
+    errors=["TypeError: dropout(): argument 'input' (position 1) must be Tensor, not str"],
+    symptoms=[
         "AttributeError: 'str' object has no attribute 'item'",
+        "TypeError: ... must be Tensor, not str",
+        "AttributeError: 'str' object has no attribute",
+        "ValueError: not enough values to unpack",
+        "TypeError: string indices must be integers",
+        "ValueError: too many values to unpack",
     ],
 )
 def tuple_output(call: Call) -> Match | None:

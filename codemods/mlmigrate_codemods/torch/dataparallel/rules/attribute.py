@@ -33,9 +33,8 @@ _OF_DISTRIBUTED = words(
     "dataparallel/attribute",
     on=[ast.Attribute, ast.Subscript],
     errors=[
-        "AttributeError: 'DataParallel' object has no attribute 'config'",
-        "AttributeError: 'DistributedDataParallel' object has no attribute 'config'",
         "TypeError: 'DataParallel' object is not subscriptable",
+        "AttributeError: '...DataParallel' object has no attribute",
     ],
 )
 def attribute(node: Attribute | Subscript) -> Match | None:

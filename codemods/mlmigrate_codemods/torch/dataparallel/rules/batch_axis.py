@@ -8,7 +8,12 @@ from mlmigrate_codemods.torch.dataparallel.wrapping import evidence
 _RECURRENT = ("torch.nn.LSTM", "torch.nn.GRU", "torch.nn.RNN")
 
 
-@rule("dataparallel/batch-axis", on=ast.Call, errors=["RuntimeError: Expected hidden size"])
+@rule(
+    "dataparallel/batch-axis",
+    on=ast.Call,
+    symptoms=["RuntimeError: Expected hidden size"],
+    clue=r"in replica",
+)
 def batch_axis(call: Call) -> Match | None:
     """Report an RNN's state or time-major input that passes through the wrapper.
 

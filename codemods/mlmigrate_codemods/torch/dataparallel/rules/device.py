@@ -13,7 +13,8 @@ _HARMLESS = (*_MOVES, "size", "shape", "dim", "dtype", "item", "tolist")
 @rule(
     "dataparallel/device",
     on=[ast.Call, ast.Attribute],
-    errors=["RuntimeError: Expected all tensors to be on the same device"],
+    symptoms=["RuntimeError: Expected all tensors to be on the same device"],
+    clue=r"in replica",
 )
 def device(node: Node) -> Match | None:
     """Report a fixed GPU, or a tensor that stays on one, in code that a replica runs.

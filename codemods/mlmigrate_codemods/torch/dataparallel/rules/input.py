@@ -9,7 +9,8 @@ from mlmigrate_codemods.torch.values.facts import Array
 @rule(
     "dataparallel/input",
     on=ast.Call,
-    errors=["RuntimeError: chunk expects at least a 1-dimensional tensor"],
+    symptoms=["RuntimeError: chunk expects at least a 1-dimensional tensor"],
+    clue=r"parallel/(scatter_gather|_functions)\.py",
 )
 def input_(call: Call) -> Match | None:
     """Report an argument of a wrapped model that is not cut as its rows are.

@@ -14,7 +14,8 @@ _MESSAGE = (
 @rule(
     "dataparallel/keyword",
     on=ast.Call,
-    errors=["TypeError: forward() missing 1 required positional argument"],
+    symptoms=["TypeError: forward() missing 1 required positional argument..."],
+    clue=r"in replica [1-9]",
 )
 def keyword(call: Call) -> Match | None:
     """Pass a wrapped model's arguments all by position or all by keyword.

@@ -8,10 +8,11 @@ from mlmigrate_codemods.torch.dataparallel.wrapping import evidence
 @rule(
     "dataparallel/output",
     on=ast.FunctionDef,
-    errors=[
+    symptoms=[
         "TypeError: 'float' object is not iterable",
         "RuntimeError: zero-dimensional tensor (at position 1) cannot be concatenated",
     ],
+    clue=r"parallel/(scatter_gather|_functions)\.py",
 )
 def output(function: Function) -> Match | None:
     """Report what a wrapped `forward` returns that cannot be gathered.

@@ -21,13 +21,14 @@ _MESSAGE = "Under DataParallel this has one entry for each device."
         *(f"{name}()" for name in (".item", ".backward", ".format", ".add_scalar", *_CONVERSIONS)),
         *(ast.FormattedValue, ast.BinOp, ast.If, ast.IfExp, ast.While, ast.Subscript),
     ],
-    errors=[
+    symptoms=[
         "RuntimeError: a Tensor with 2 elements cannot be converted to Scalar",
         "ValueError: only one element tensors can be converted to Python scalars",
         "RuntimeError: grad can be implicitly created only for scalar outputs",
         "TypeError: unsupported format string passed to Tensor.__format__",
         "RuntimeError: Boolean value of Tensor with more than one value is ambiguous",
     ],
+    clue=r"(?i)loss\w*\.(item|backward)\(\)|float\(\w*loss",
 )
 def scalar(node: Node) -> Match | None:
     """Reduce a loss or count that a wrapped model returns, before it is used as a scalar.

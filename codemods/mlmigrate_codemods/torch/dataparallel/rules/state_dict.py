@@ -19,7 +19,8 @@ _STRIP = r"""def {name}(state):
 @rule(
     "dataparallel/state-dict",
     on=".load_state_dict()",
-    errors=['RuntimeError: Unexpected key(s) in state_dict: "module.0.weight"'],
+    errors=['RuntimeError: Unexpected key(s) in state_dict: "module....'],
+    symptoms=['RuntimeError: Missing key(s) in state_dict: "module....'],
 )
 def state_dict(call: Call) -> Match | None:
     """Load weights whether or not they were saved from a wrapper, which prefixes every key.

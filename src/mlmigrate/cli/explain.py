@@ -1,0 +1,189 @@
+"""`migrate explain [ERROR_FILE] [PATH]`"""
+
+import os
+import shlex
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+from rich.text import Text
+
+from mlmigrate.cli.arrow import Repair
+from mlmigrate.cli.config import find_config
+from mlmigrate.cli.migrate import INTERRUPTED, request_for
+from mlmigrate.cli.options import Options, shared_parameters
+from mlmigrate.cli.output import show_report
+from mlmigrate.diagnose.causes import Diagnosis, diagnose
+from mlmigrate.diagnose.cures import cure, further_changes
+from mlmigrate.diagnose.failures import Failure
+from mlmigrate.diagnose.pastes import decoded
+from mlmigrate.diagnose.sites import Site
+from mlmigrate.diagnose.tracebacks import read_failures
+from mlmigrate.errors import UsageError
+from mlmigrate.planning.plans import Plan, WriteResult
+from mlmigrate.planning.reading import Progress
+from mlmigrate.report.explanation import explanation
+from mlmigrate.report.terminal import console_for, line, progress_bar
+from mlmigrate.report.wording import count
+from mlmigrate.review.screen import Screen
+from mlmigrate.review.session import review
+from mlmigrate.source.discovery import is_project, select_files, without
+
+_MOST_FAILURES = 20
+_HELP = """Explain a pasted error or warning, and print the patch that cures it.
+
+ERROR_FILE is text or a notebook; without it, standard input is read. PATH is the project, by
+default the working directory. Exit status: 0 explained, 1 no rule covers it, 2 bad usage."""
+
+
+def explain_command() -> click.Command:
+    arguments = click.Argument(
+        ["paths"],
+        metavar="[ERROR_FILE] [PATH]",
+        nargs=-1,
+        type=click.Path(path_type=Path, readable=False),
+    )
+    return click.Command(
+        "explain",
+        context_settings={"help_option_names": ["-h", "--help"]},
+        callback=_explain,
+        params=[
+            *shared_parameters("write", "interactive", "to_env", "jobs", "no_cache"),
+            arguments,
+        ],
+        help=_HELP,
+    )
+
+
+def _explain(**values: Any) -> int:
+    options = Options.parsed(values)
+    source, path = _split(options.paths)
+    failures = _chosen(_read(source))
+    if not failures:
+        click.echo("migrate: the input holds no error or warning", err=True)
+        return 1
+    with progress_bar() as progress:
+        project = _project(path, options, failures, progress)
+        diagnoses = _distinct([diagnose(failure, project) for failure in failures])
+    console = console_for(sys.stdout)
+    for number, diagnosis in enumerate(diagnoses):
+        console.print(*[""] * bool(number), *explanation(diagnosis), sep="\n")
+    status = int(not any(diagnosis.causes for diagnosis in diagnoses))
+    for site in dict.fromkeys(d.causes[0].site for d in diagnoses if d.causes):
+        if site:
+            is_named = path is not None or "-packages" not in str(Path.cwd())
+            status = _treat(site, cure(site, diagnoses), options, source, is_named) or status
+    return status
+
+
+def _split(paths: Sequence[Path]) -> tuple[Path | None, Path | None]:
+    """The file with the error, and the project."""
+    if len(paths) > 2:
+        raise click.UsageError("expected at most a file with the error, and one PATH")
+    for path in paths:
+        if path != Path("-") and not path.exists():
+            raise UsageError(f"{path}: no such file or folder")
+    first, second = (*paths, None, None)[:2]
+    if first and not second and (first.is_dir() or first.suffix == ".py"):
+        return None, first
+    if first and first.suffix == ".ipynb":
+        return first, second or first
+    return (None if first == Path("-") else first), second
+
+
+def _read(source: Path | None) -> list[Failure]:
+    if source is None and sys.stdin and sys.stdin.isatty():
+        click.echo("Paste the error, then press Ctrl-D.", err=True)
+    data = source.read_bytes() if source else sys.stdin.buffer.read() if sys.stdin else b""
+    return read_failures(decoded(data))
+
+
+def _chosen(failures: list[Failure]) -> list[Failure]:
+    """A warning in the log must not be blamed for the error that ends it."""
+    errors = [failure for failure in failures if not failure.is_warning]
+    distinct = {(f.headline, f.frames[-1:]): f for f in errors or failures}
+    return list(distinct.values())[-_MOST_FAILURES:]
+
+
+def _distinct(diagnoses: list[Diagnosis]) -> list[Diagnosis]:
+    """Each process of a run reports the same failure, and a launcher adds its own."""
+    explained = [diagnosis for diagnosis in diagnoses if diagnosis.causes]
+    by_cause = {(d.causes[0].rule, d.causes[0].findings): d for d in reversed(explained)}
+    left = [d for d in diagnoses if not d.causes and not (explained and d.failure.is_warning)]
+    return [*reversed(by_cause.values()), *left[-3:]]
+
+
+def _project(
+    path: Path | None, options: Options, failures: list[Failure], progress: Progress
+) -> Site | None:
+    tails = (f.path.split("/")[-n:] for x in failures for f in x.frames[:50] for n in (1, 2, 3))
+    is_named_here = (os.path.isfile(os.path.join(".", *tail)) for tail in tails)
+    if path is None and not (is_project(Path()) or any(is_named_here)):
+        return None  # it may be a home folder, which would take minutes to read
+    config = find_config([path or Path()])
+    selection = without(select_files([path or Path()], []), config.root, config.exclude)
+    request = request_for(options, config, detects=True)
+    return Site(selection, request, jobs=options.jobs or os.cpu_count() or 1, progress=progress)
+
+
+def _treat(site: Site, plan: Plan, options: Options, source: Path | None, is_named: bool) -> int:
+    console, status, result = console_for(sys.stdout), 0, None
+    may_write = is_named and not site.package
+    if plan.fixes and may_write and options.interactive:
+        if source is None:
+            _read_keys_from_terminal()
+        plan, was_interrupted = review(plan, Screen(console_for(sys.stderr)))
+        status = INTERRUPTED * was_interrupted
+    elif plan.fixes:
+        console.print()
+        sys.stdout.flush()
+        show_report(plan, None, "diff", Repair([], None))
+    if plan.fixes and may_write and (options.write or options.interactive):
+        result = plan.write()
+    console.print("", *_outcome(site, plan, result, source, may_write), sep="\n")
+    return status or 2 * bool(result and result.errors)
+
+
+def _outcome(
+    site: Site, plan: Plan, result: WriteResult | None, source: Path | None, may_write: bool
+) -> Iterator[Text]:
+    folder = (
+        str(site.selection.given[0]) if not may_write else os.path.relpath(site.selection.given[0])
+    )
+    if result:
+        yield from (line(("error: ", "bold red"), f"{e.path}: {e.message}") for e in result.errors)
+        if result.written:
+            undo = result.undo_command or "git restore -p"
+            yield line(
+                f"Written to {count(len(result.written), 'file')}. To undo: ", (undo, "bold")
+            )
+    elif plan.fixes:
+        command = shlex.join(["migrate", "explain", "--write", str(source or "-"), folder])
+        lead = "To apply" if may_write else "To edit the installed files, name them"
+        yield line(f"Nothing was written. {lead}: ", (command, "bold"))
+    # With its ranges, as the patch may remove what they were detected from.
+    ranges = [
+        word
+        for name, span in site.plan.versions.items()
+        if span.earliest == span.source < span.target and not site.plan.subprojects
+        for word in (f"--{name}", str(span.source))
+    ]
+    if more := further_changes(site, plan):
+        command = shlex.join(["migrate", *ranges, *["--all"] * bool(ranges), folder])
+        yield line(
+            f"The full migration would make {count(more, 'more change')}: ", (command, "bold")
+        )
+    else:
+        yield line("The full migration would make no more changes.")
+
+
+def _read_keys_from_terminal() -> None:
+    """Standard input has brought the error."""
+    try:
+        sys.stdin = open("CON" if sys.platform == "win32" else "/dev/tty")  # noqa: SIM115
+    except OSError:
+        raise UsageError(
+            "-i reads its answers from standard input, so give the error as a file"
+        ) from None

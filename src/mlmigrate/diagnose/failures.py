@@ -1,0 +1,73 @@
+"""An error or a warning, as read from a paste."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+_NAME = r"""['"`]?(?P<name>[\w.]*\w)['"`]?"""
+_OWNER = r"""['"`]?(?P<owner>[\w.]*\w)['"`]?"""
+_MISSING = {
+    "module": [f"No module named {_NAME}"],
+    "member": [
+        f"cannot import name {_NAME}(?: from (?!partially){_OWNER})?",
+        f"^[Mm]odule {_OWNER} has no attribute {_NAME}",
+    ],
+    "attribute": [f"has no attribute {_NAME}", r"^`(?:\w+\.)*(?P<name>\w+)` was removed"],
+    "variable": [f"name {_NAME} is not defined"],
+    "keyword": [rf"(?P<owner>\w+)(?:\.__init__)?\(\) got an unexpected keyword argument {_NAME}"],
+    "deprecated": [r"(?:[`'.](?:\w+\.)*)(?P<name>\w+)\W*(?:\w+ ){1,4}deprecated"],
+}
+
+
+class Frame(NamedTuple):
+    path: str
+    """With forward slashes. Empty for a notebook's cell."""
+    line: int
+    source: str = ""
+
+
+class Missing(NamedTuple):
+    """The name that a message complains about."""
+
+    form: str
+    """module, member (of a module), attribute, variable, keyword or deprecated"""
+    name: str
+    owner: str
+
+
+@dataclass(frozen=True)
+class Failure:
+    kind: str
+    message: str
+    """It may go on for some lines, and starts with those of any errors that only relayed it."""
+    headline: str
+    frames: tuple[Frame, ...] = ()
+    """The innermost last."""
+    cause: "Failure | None" = None
+
+    @property
+    def is_warning(self) -> bool:
+        return self.kind.endswith("Warning")
+
+    @property
+    def is_import(self) -> bool:
+        return self.kind in ("ImportError", "ModuleNotFoundError")
+
+    @cached_property
+    def missing(self) -> Missing | None:
+        return missing_in(self.headline)
+
+    @property
+    def code(self) -> str:
+        """All that the paste shows of the program."""
+        return "\n".join(f"{frame.path} {frame.source}" for frame in self.frames)
+
+
+def missing_in(headline: str) -> Missing | None:
+    message = headline.partition(": ")[2][:500]
+    for form, patterns in _MISSING.items():
+        for pattern in patterns:
+            if found := re.search(pattern, message):
+                return Missing(form, found["name"], found.groupdict().get("owner") or "")
+    return None

@@ -1,0 +1,112 @@
+"""What `migrate explain` says about a failure."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from mlmigrate.diagnose.causes import Diagnosis
+from mlmigrate.diagnose.messages import Strength, fitting_rules
+from mlmigrate.diagnose.search import Cause
+from mlmigrate.matching.removals import Removal
+from mlmigrate.matching.rules import Pack
+from mlmigrate.planning.packs import pack_of
+from mlmigrate.report.terminal import line
+from mlmigrate.source.text import locate
+from mlmigrate.versions.ranges import parse_range
+
+_MOST_LISTED = 5
+_LONGEST_HEADLINE = 300
+_EXAMPLE_STYLES = {"    +": "green", "    -": "red"}
+
+
+def explanation(diagnosis: Diagnosis) -> Iterator[Text]:
+    failure, place = diagnosis.failure, diagnosis.place
+    is_long = len(failure.headline) > _LONGEST_HEADLINE
+    yield line((failure.headline[:_LONGEST_HEADLINE] + "..." * is_long, "bold red"))
+    if place:
+        yield line(f"  at {locate(place.path, place.line, place.cell)}")
+    yield Text()
+    if not diagnosis.causes:
+        yield line("No rule covers this error. It may have nothing to do with versions.")
+        if (
+            not diagnosis.was_checked
+            and failure.frames
+            and not failure.missing
+            and fitting_rules(failure)
+        ):
+            yield line("Name the project's PATH to have the code that failed checked as well.")
+        return
+    cause, *others = diagnosis.causes
+    is_sure = cause.fit.strength is not Strength.SYMPTOM
+    yield line(
+        "Cause: " if is_sure else "Likely cause: ", (cause.rule.id, "bold"), _since(diagnosis)
+    )
+    yield Text()
+    yield from (
+        line((text, _EXAMPLE_STYLES.get(text[:5], ""))) for text in cause.rule.doc.split("\n")
+    )
+    yield Text()
+    yield from _findings(cause, diagnosis)
+    yield from _package(cause, diagnosis)
+    lead = "Also at this import" if failure.is_import and cause.plan else "Less likely"
+    for rule in [*dict.fromkeys(other.rule for other in others if other.rule != cause.rule)][:2]:
+        yield line(f"{lead}: {rule.id}. {rule.summary}")
+
+
+def _since(diagnosis: Diagnosis) -> str:
+    rule = diagnosis.causes[0].rule
+    pack = pack_of(rule)
+    if pack is None:
+        return ", changed in Python 3"
+    if removal := _removal(diagnosis, pack):
+        return f", gone by {pack.name} {removal.gone_in} ({removal.last_seen} has `{removal.name}`)"
+    if rule.changed and not rule.option:
+        return f", changed in {pack.name} {rule.changed}"
+    return "" if rule.last_resort else f", a fault on every version of {pack.name}"
+
+
+def _removal(diagnosis: Diagnosis, pack: Pack) -> Removal | None:
+    """A rule may cover many names, each of which went in a release of its own."""
+    missing = diagnosis.failure.missing
+    if not (missing and pack.removed):
+        return None
+    newest = parse_range(pack.releases[-1], pack.name, pack.releases)
+    return pack.removed.find(f"{missing.owner}.{missing.name}".lstrip("."), newest)
+
+
+def _findings(cause: Cause, diagnosis: Diagnosis) -> Iterator[Text]:
+    if cause.plan is None:
+        yield from (line(finding.message) for finding in cause.findings)
+        if diagnosis.was_checked:
+            yield line("migrate finds no place for this fix in the code, so make it by hand.")
+        elif not diagnosis.package:
+            yield line("The code is not at hand. For a patch, name its folder as PATH.")
+        return
+    for finding in cause.findings[:_MOST_LISTED]:
+        yield line((f"{finding.where}: ", "bold"), f"{finding.message} ({finding.confidence})")
+        if finding.evidence:
+            yield line((f"    {finding.evidence}", "dim"))
+    if len(cause.findings) > _MOST_LISTED:
+        yield line(f"And {len(cause.findings) - _MOST_LISTED} more.")
+
+
+def _package(cause: Cause, diagnosis: Diagnosis) -> Iterator[Text]:
+    site, pack = cause.site, pack_of(cause.rule)
+    if site and site.package:
+        yield line(
+            "The fault is in the installed package ", (site.package, "bold"), ", not in your code."
+        )
+    elif diagnosis.package and site is None:
+        yield line("It was raised in the installed package ", (diagnosis.package, "bold"), ".")
+        if not diagnosis.was_checked:
+            yield line("That is not installed here. For a patch, name its folder as PATH.")
+    else:
+        return
+    removal = pack and _removal(diagnosis, pack)
+    if pack is None or not (removal or cause.rule.changed) or cause.rule.option:
+        yield line("No pin avoids it, but a newer release of the package may have the fix.")
+        return
+    bound = f"=={removal.last_seen}.*" if removal else f"<{cause.rule.changed}"
+    pin = f"pip install '{next(iter(pack.history.packages))}{bound}'"
+    advice = f"python{bound}" if pack.is_language else pin
+    yield line("Try a newer release of it, or avoid the fault with ", (advice, "bold"))
