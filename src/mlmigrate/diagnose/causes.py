@@ -1,24 +1,21 @@
 """Rank the rules that may explain a failure, by its message, its frames and the code."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from mlmigrate.diagnose.failures import Failure
 from mlmigrate.diagnose.installed import blamed_frame, installed_site, package_of
 from mlmigrate.diagnose.messages import (
-    Fit,
+    NAMED,
     Strength,
     fitting_rules,
     has_clue,
     is_in_frames,
-    names_missing,
 )
 from mlmigrate.diagnose.places import Place
 from mlmigrate.diagnose.probes import probe
-from mlmigrate.diagnose.search import IN_FILE, UNSEEN, Cause, Search
+from mlmigrate.diagnose.search import IN_FILE, Cause, Search
 from mlmigrate.diagnose.sites import Site
-from mlmigrate.matching.rules import Rule
-from mlmigrate.planning.packs import find_rule
 
 
 @dataclass(frozen=True)
@@ -41,51 +38,39 @@ def diagnose(failure: Failure, project: Site | None) -> Diagnosis:
 
 
 def _diagnose(failure: Failure, project: Site | None) -> Diagnosis:
-    fits, blamed = fitting_rules(failure), blamed_frame(failure)
+    probed, declared = probe(failure), fitting_rules(failure)
+    fits = declared | {rule: max(declared.get(rule, NAMED), NAMED) for rule in probed}
     if not fits and not failure.missing:
         return Diagnosis(failure, [], None, None, True)
     places = project.places(failure) if project else []
-    has_own_frames = blamed is not None and not package_of(blamed)
-    sites = [project] if project and (places or not has_own_frames) else []
+    blamed = blamed_frame(failure)
     package = package_of(blamed)
+    sites = [project] if project and (places or package or not blamed) else []
     if blamed and package and project and project.places(replace(failure, frames=(blamed,))):
         package = None  # the project is its source
     if blamed and package:
         sites += filter(None, [installed_site(blamed, project.selection.roots if project else [])])
-    causes = [cause for site in sites for cause in Search(failure, site, fits).causes()]
     was_checked = any(site.package for site in sites) if package else bool(places)
-    if not causes and (stand_in := probe(failure)):
-        causes += _from_probe(failure, stand_in, fits)
-    causes += [
-        Cause(rule, fit)
+    causes = [cause for site in sites for cause in Search(failure, site, fits).causes()]
+    if package and not was_checked:  # a finding that no frame leads to is no better than it
+        causes = [cause for cause in causes if cause.distance < IN_FILE]
+    causes = causes or [
+        Cause(rule, fit, findings=(probed[rule],) if rule in probed else ())
         for rule, fit in fits.items()
-        if fit.strength is Strength.DECLARED or (not was_checked and has_clue(rule, failure))
+        if fit.strength > Strength.SYMPTOM or (not was_checked and has_clue(rule, failure))
     ]
     causes.sort(key=lambda cause: _rank(cause, failure))
-    if causes and causes[0].findings:  # the code has settled it
-        causes = [cause for cause in causes if cause.findings]
     return Diagnosis(failure, causes, next(reversed(places), None), package, was_checked)
 
 
 def _rank(cause: Cause, failure: Failure) -> tuple[object, ...]:
-    is_traced = cause.distance < IN_FILE
     return (
-        cause.plan is None,
-        not is_traced and cause.fit.strength is Strength.SYMPTOM,
-        cause.distance > 0,
-        -cause.fit.strength if cause.plan else cause.fit.strength is Strength.SYMPTOM,
-        cause.distance,
+        cause.distance >= IN_FILE,
+        not (failure.is_syntax and has_clue(cause.rule, failure)),
+        -cause.fit.strength,
         not cause.has_fix,
+        cause.distance,
         cause.rule.last_resort,
         not is_in_frames(cause.rule, failure),
         -cause.fit.length,
     )
-
-
-def _from_probe(failure: Failure, site: Site, fits: dict[Rule, Fit]) -> Iterator[Cause]:
-    for finding in site.plan.findings:
-        rule = find_rule(finding.rule)
-        is_syntax = failure.kind == "SyntaxError" and rule in fits
-        if rule and (is_syntax or names_missing(finding, rule, failure)):
-            is_vague = finding.confidence == "manual"  # a declared message knows better
-            yield Cause(rule, Fit(Strength.NAMED), UNSEEN + is_vague, (finding,))

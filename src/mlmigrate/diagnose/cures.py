@@ -33,9 +33,9 @@ def further_changes(site: Site, cured: Plan) -> int:
 
 
 def _needed(diagnosis: Diagnosis) -> list[Cause]:
-    """One import statement may need several rules."""
-    is_import = diagnosis.failure.is_import
-    others = [cause for cause in diagnosis.causes[1:] if is_import and cause.distance == 0]
+    """It may take several rules to make an import work, or a file parse."""
+    is_whole = diagnosis.failure.is_import or diagnosis.failure.is_syntax
+    others = [cause for cause in diagnosis.causes[1:] if is_whole and cause.distance == 0]
     return [*diagnosis.causes[:1], *others]
 
 

@@ -54,6 +54,10 @@ class Failure:
     def is_import(self) -> bool:
         return self.kind in ("ImportError", "ModuleNotFoundError")
 
+    @property
+    def is_syntax(self) -> bool:
+        return self.kind in ("SyntaxError", "TabError")
+
     @cached_property
     def missing(self) -> Missing | None:
         return missing_in(self.headline)

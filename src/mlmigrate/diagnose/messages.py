@@ -20,7 +20,7 @@ class Strength(IntEnum):
     SYMPTOM = 1
     """Ordinary bugs raise it too."""
     NAMED = 2
-    """The rule's finding names what the message misses."""
+    """The rule knows the name that the message misses."""
     DECLARED = 3
 
 
@@ -28,6 +28,9 @@ class Fit(NamedTuple):
     strength: Strength
     length: int = 0
     """Of the declared message. A longer one says more."""
+
+
+NAMED = Fit(Strength.NAMED)
 
 
 def fitting_rules(failure: Failure) -> dict[Rule, Fit]:
@@ -43,8 +46,10 @@ def fitting_rules(failure: Failure) -> dict[Rule, Fit]:
     return fits
 
 
-def could_name(rule: Rule, missing: Missing) -> bool:
+def could_name(rule: Rule, missing: Missing, finding: Finding | None = None) -> bool:
     """Whether the rule cures errors of this family, whatever the name."""
+    if missing.form == "variable" and finding and finding.confidence == "manual":
+        return False  # it may as well be a variable that was never assigned
     if missing.form == "deprecated":
         return not rule.silent
     forms = {found.form for found in map(missing_in, (*rule.errors, *rule.symptoms)) if found}
@@ -56,9 +61,10 @@ def could_name(rule: Rule, missing: Missing) -> bool:
 def names_missing(finding: Finding, rule: Rule, failure: Failure) -> bool:
     """Whether the finding is about the very name that the error misses."""
     missing = failure.missing
-    if missing is None or not could_name(rule, missing):
+    if missing is None or not could_name(rule, missing, finding):
         return False
-    code = " ".join(finding.message.split("`")[1::2][:2])
+    quoted = f"{finding.message} {finding.evidence}".split("`")[1::2]
+    code = " ".join(quoted if missing.form == "keyword" else quoted[:2])
     return bool(re.search(rf"(?<!\w){re.escape(missing.name)}(?!\w)", code))
 
 
@@ -75,7 +81,7 @@ def has_clue(rule: Rule, failure: Failure) -> bool:
 
 def _fits(declared: str, rule: Rule, failure: Failure, text: str) -> bool:
     example, missing = missing_in(declared), failure.missing
-    if example and missing and missing.name in _trigger_words(rule):
+    if example and missing and missing.form != "variable" and missing.name in _trigger_words(rule):
         declared = missing.name.join(declared.rsplit(example.name, 1))
     kind, _, words = declared.partition(": ")
     if not kind.replace(".", "_").isidentifier():
@@ -83,7 +89,7 @@ def _fits(declared: str, rule: Rule, failure: Failure, text: str) -> bool:
     is_same_kind = _family(kind) == _family(failure.kind)
     if len(words) < _TELLING_LENGTH:
         return is_same_kind and bool(_pattern(f": {words}").search(text))
-    return bool(_pattern(words).search(text))
+    return (is_same_kind or not failure.is_syntax) and bool(_pattern(words).search(text))
 
 
 def _family(kind: str) -> str:

@@ -29,6 +29,12 @@ def is_standard(frame: Frame) -> bool:
     return bool(_STANDARD.search(frame.path)) and not installed_path(frame)
 
 
+def place_at(document: Document, line: int) -> Place:
+    """For a line of the text that rules see."""
+    position = document.original_position(document.lines.offset(line))
+    return Place(document.path, position.cell, position.line)
+
+
 def find_place(frame: Frame, documents: Mapping[Path, Document]) -> Place | None:
     """Where the file has been edited since, the frame's source counts and its number does not."""
     if is_standard(frame):

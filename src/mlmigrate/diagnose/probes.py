@@ -1,28 +1,48 @@
-"""With no code at hand, a line that would raise the error stands in for it."""
+"""Migrate a line that would raise the error, to learn which rule knows the name in it."""
 
 import keyword
 import re
 from collections.abc import Iterator
 
 from mlmigrate.diagnose.failures import Failure, Missing
-from mlmigrate.diagnose.sites import Site
-from mlmigrate.planning.packs import all_rules, installed_packs
+from mlmigrate.diagnose.messages import could_name
+from mlmigrate.matching.rules import Rule
+from mlmigrate.planning.findings import Finding
+from mlmigrate.planning.packs import all_rules, find_rule, installed_packs
+from mlmigrate.planning.planner import plan_for
+from mlmigrate.planning.reading import no_progress
 from mlmigrate.planning.requests import Request, parse_ranges
 from mlmigrate.source.discovery import select_text
 
 _GENERATED = re.compile(r"\.(?:_\w+|api|v\d)(?=\.|$)")
 
 
-def probe(failure: Failure) -> Site | None:
-    last = failure.frames[-1].source if failure.frames else ""
-    lines = list(_lines(failure.missing, last)) if failure.missing else []
-    if failure.kind == "SyntaxError" and last:
-        lines = [last + " pass" * last.endswith(":")]
-        lines = ["try: pass", *lines] if last.startswith("except") else lines
-    if not lines:
-        return None
+def probe(failure: Failure) -> dict[Rule, Finding]:
+    source, missing = failure.frames[-1].source if failure.frames else "", failure.missing
+    if failure.kind == "SyntaxError":
+        line = "try: pass\n" * source.startswith("except") + _statement(source)
+        return {r: f for r, f in _findings(line).items() if r.symptoms and not r.on}
+    if missing is None:
+        return {}
+    text = "\n".join(_lines(missing, source))
+    # What a misspelt name would get as well says nothing about this one.
+    anyway = _findings(re.sub(rf"\b{re.escape(missing.name)}\b", "misspelt", text))
+    found = _findings(text).items()
+    return {r: f for r, f in found if r not in anyway and could_name(r, missing, f)}
+
+
+def _findings(text: str) -> dict[Rule, Finding]:
+    if not text:
+        return {}
     oldest = parse_ranges({name: pack.releases[0] for name, pack in installed_packs().items()})
-    return Site(select_text("\n".join(lines).encode(errors="replace"), None), Request(oldest))
+    plan = plan_for(
+        select_text(text.encode(errors="replace"), None), Request(oldest), 1, no_progress
+    )
+    return {rule: f for f in reversed(plan.findings) if (rule := find_rule(f.rule))}
+
+
+def _statement(source: str) -> str:
+    return source + " pass" * source.endswith(":")
 
 
 def _lines(missing: Missing, source: str) -> Iterator[str]:
@@ -41,7 +61,7 @@ def _lines(missing: Missing, source: str) -> Iterator[str]:
         for module in dict.fromkeys([owner, _GENERATED.sub("", owner)]):
             yield f"import {module}\n{module}.{name}(x)"
     elif form == "variable":
-        yield source + " pass" * source.endswith(":") if name in source else f"{name}(x)"
+        yield _statement(source) if name in source else f"{name}(x)"
     elif form == "keyword":
         triggers = {t for rule in all_rules() for t in rule.on if isinstance(t, str)}
         for call in sorted(t for t in triggers if t.endswith(f".{owner}()") and t[0] != "."):

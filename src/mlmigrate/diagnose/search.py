@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain
 
 from mlmigrate.diagnose.failures import Failure
-from mlmigrate.diagnose.messages import Fit, Strength, could_name, has_clue, names_missing
+from mlmigrate.diagnose.messages import NAMED, Fit, Strength, could_name, has_clue, names_missing
 from mlmigrate.diagnose.places import Place
 from mlmigrate.diagnose.sites import Site
 from mlmigrate.matching.rules import Rule
@@ -13,6 +14,7 @@ from mlmigrate.planning.packs import all_rules
 from mlmigrate.planning.plans import Plan
 
 IN_FILE, ELSEWHERE, UNSEEN = 100, 101, 102  # farther than any traced line
+_NEAR = 12  # steps of the analysis
 _TELLING_SYMPTOM = 40  # characters
 
 
@@ -45,37 +47,36 @@ class Search:
 
     def _at_uses(self) -> Iterator[Cause]:
         """An import goes only with the last of its uses, which other rules may see to."""
-        plan, missing = self._site.plan, self._failure.missing
-        for rule in all_rules():
-            own = [c for c in plan._chosen if c.finding.rule == rule.id and not self._distance(c)]
-            if own and missing and could_name(rule, missing):
-                findings = tuple(change.finding for change in own)
-                yield Cause(rule, Fit(Strength.SYMPTOM), 0, findings, plan, self._site)
+        missing = self._failure.missing
+        ids = {c.finding.rule for c in self._site.plan._changes if not self._distance(c)}
+        for rule in (r for r in all_rules() if r.id in ids and missing and could_name(r, missing)):
+            for plan in chain([self._site.plan], self._site.settled_plans(rule)):
+                own = (
+                    c for c in plan._chosen if c.finding.rule == rule.id and not self._distance(c)
+                )
+                if findings := tuple(change.finding for change in own):
+                    yield Cause(rule, NAMED, 0, findings, plan, self._site)
+                    break
 
     def _best(self, rule: Rule) -> Cause | None:
-        cause = self._cause(rule, self._site.plan)
-        if (cause and cause.has_fix) or not self._may_be_older(rule):
-            return cause
-        older = self._site.plan_if_older(rule)
-        return (older and self._cause(rule, older)) or cause
-
-    def _may_be_older(self, rule: Rule) -> bool:
-        fit = self._fits.get(rule)
-        span = fit and self._site.detected(rule)
-        if fit is None or not span:
-            return False
-        if fit.strength is Strength.DECLARED:
-            return True
-        # The open interval's oldest end has been tried, so a finding would be there in doubt.
-        return any(
-            c.is_deferred and c.finding.rule == rule.id for c in self._site.plan._changes
-        ) or (span.earliest < span.source and has_clue(rule, self._failure))
+        plan = self._site.plan
+        cause = self._cause(rule, plan)
+        is_certain = rule in self._fits and self._fits[rule].strength > Strength.SYMPTOM
+        in_doubt = cause and any(
+            c.is_deferred for c in plan._changes if c.finding in cause.findings
+        )
+        if (is_certain or in_doubt) and not (cause and cause.has_fix):
+            causes = (self._cause(rule, other) for other in self._site.settled_plans(rule))
+            return next(
+                (found for found in causes if found and (found.has_fix or not cause)), cause
+            )
+        return cause
 
     def _cause(self, rule: Rule, plan: Plan) -> Cause | None:
         changes = [change for change in plan._changes if change.finding.rule == rule.id]
         fit = self._fits.get(rule)
         if named := [change for change in changes if self._is_named(change, rule)]:
-            changes, fit = named, max(fit or Fit(Strength.NAMED), Fit(Strength.NAMED))
+            changes, fit = named, max(fit or NAMED, NAMED)
         if fit and fit.strength is Strength.SYMPTOM:
             changes = [change for change in changes if self._confirms(change, rule)]
         if fit is None or not changes:
@@ -88,7 +89,8 @@ class Search:
         return Cause(rule, fit, nearest, findings, plan, self._site)
 
     def _is_named(self, change: Change, rule: Rule) -> bool:
-        is_there = self._distance(change) == 0 or not self._failure.frames
+        is_whole = len(change.edits) > 2 and self._distance(change) <= IN_FILE
+        is_there = self._distance(change) == 0 or is_whole or not self._failure.frames
         return is_there and names_missing(change.finding, rule, self._failure)
 
     def _confirms(self, change: Change, rule: Rule) -> bool:
@@ -97,19 +99,24 @@ class Search:
             is_telling = self._fits[rule].length >= _TELLING_SYMPTOM and not self._failure.missing
             return is_telling and change in self._site.plan._chosen
         distance, span = self._distance(change), self._site.detected(rule)
-        if self._failure.missing and self._failure.missing.form in ("module", "member", "variable"):
-            return False  # no value leads to a missing name, so the finding must name it
-        is_old = span is not None and span.source < span.target
-        is_credible = is_old or not rule.silent or has_clue(rule, self._failure)
-        return distance == 0 or (distance < IN_FILE and is_credible)
+        if self._failure.missing and self._failure.missing.form != "attribute":
+            # No value leads to a missing name.
+            return not rule.last_resort and [_place(change.finding)] == self._places[-1:]
+        if not rule.silent:
+            return distance < IN_FILE
+        if has_clue(rule, self._failure):
+            return distance <= IN_FILE
+        # What a silent change breaks is a later use, and only in code that is old enough.
+        is_old = span is not None and rule.applies(span)
+        return distance < IN_FILE if is_old else 0 < distance < _NEAR
 
     def _distance(self, change: Change) -> int:
-        finding = change.finding
         is_here = bool(self._places) and self._places[-1].path in change.paths
-        if change.is_syntax:  # its finding stands at the first of its edits
-            return 0 if is_here and self._is_old_syntax() else ELSEWHERE
-        place = Place(finding.path, finding.cell, finding.line)
-        return self._distances.get(place, IN_FILE if is_here else ELSEWHERE)
+        if self._failure.is_syntax or change.is_syntax:  # a file parses as a whole
+            return 0 if is_here and self._failure.is_syntax else ELSEWHERE
+        places = [_place(change.finding), *map(self._site.place_of, change.edits)]
+        return min(self._distances.get(p, IN_FILE if is_here else ELSEWHERE) for p in places)
 
-    def _is_old_syntax(self) -> bool:
-        return self._failure.kind in ("SyntaxError", "TabError", "IndentationError")
+
+def _place(finding: Finding) -> Place:
+    return Place(finding.path, finding.cell, finding.line)

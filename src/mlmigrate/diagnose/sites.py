@@ -1,16 +1,16 @@
 """A body of code that may hold the cause: a project, an installed package or a few lines."""
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from packaging.version import Version
 
 from mlmigrate.diagnose.failures import Failure
-from mlmigrate.diagnose.places import Place, find_place
+from mlmigrate.diagnose.places import Place, find_place, place_at
 from mlmigrate.diagnose.tracing import Distances, trace
 from mlmigrate.matching.rules import Rule
 from mlmigrate.planning.packs import pack_of
@@ -19,8 +19,11 @@ from mlmigrate.planning.plans import Plan
 from mlmigrate.planning.reading import Progress, Sources, no_progress
 from mlmigrate.planning.requests import Request
 from mlmigrate.planning.runs import analyse
+from mlmigrate.rewrite.edits import Edit
 from mlmigrate.source.discovery import Selection
+from mlmigrate.source.document import Document
 from mlmigrate.source.parsing import deep_recursion
+from mlmigrate.source.syntax import line_of
 from mlmigrate.versions.ranges import Range
 
 
@@ -34,6 +37,7 @@ class Site:
     """Its name and version, if it is installed."""
     jobs: int = 1
     progress: Progress = no_progress
+    _settled: dict[object, Plan] = field(default_factory=dict)
 
     @cached_property
     def plan(self) -> Plan:
@@ -46,9 +50,12 @@ class Site:
         )
         return [place for place in found if place][::-1]
 
+    def place_of(self, edit: Edit) -> Place:
+        document = self._documents.get(edit.path)
+        return place_at(document, line_of(edit.place)) if document else Place(edit.path, None, 0)
+
     def distances(self, places: list[Place]) -> Distances:
-        paths = {place.path for place in places}
-        files = [at for at, document in self._sources.documents.items() if document.path in paths]
+        files = [self._documents[place.path].location for place in places]
         if not files:
             return {}
         with deep_recursion():
@@ -59,22 +66,27 @@ class Site:
         ranges = (v.get(pack.name) for v in self._all_versions() if pack)
         return min(filter(None, ranges), key=lambda span: span.source, default=None)
 
-    def plan_if_older(self, rule: Rule) -> Plan | None:
-        """Its changes if the code is from before the library changed, as the error suggests."""
-        pack, span, request = pack_of(rule), self.detected(rule), copy(self.request)
-        if pack is None or span is None or rule.id not in request.rules:
-            return None
-        if pack.name not in request.versions:
-            older = [
-                v for v in map(Version, pack.releases) if rule.changed and v < Version(rule.changed)
-            ]
-            source = min([span.source, *older[-1:]])
-            request.versions = {**request.versions, pack.name: Range(source, span.target)}
-        request.options = {*request.options, *filter(None, [rule.option])}
-        return self._plan(request)
+    def settled_plans(self, rule: Rule) -> Iterator[Plan]:
+        """For single source versions, as the error is evidence that detection did not have."""
+        pack, span, given = pack_of(rule), self.detected(rule), self.request
+        if pack is None or span is None or rule.id not in given.rules:
+            return
+        older = [v for v in map(Version, pack.releases) if v < Version(rule.changed or "0")]
+        sources = [min([span.source, *older[-1:]]), span.source, span.earliest]
+        for source in dict.fromkeys([span.source] if pack.name in given.versions else sources):
+            if (key := (pack.name, source, rule.option)) not in self._settled:
+                request = copy(given)
+                request.versions = {**given.versions, pack.name: Range(source, span.target)}
+                request.options = {*given.options, *filter(None, [rule.option])}
+                self._settled[key] = self._plan(request)
+            yield self._settled[key]
 
     def _all_versions(self) -> Iterable[dict[str, Range]]:
         return map(dict, self.plan.subprojects.values() or [self.plan.versions])
+
+    @cached_property
+    def _documents(self) -> dict[str, Document]:
+        return {document.path: document for document in self._sources.documents.values()}
 
     @cached_property
     def _sources(self) -> Sources:

@@ -34,7 +34,7 @@ _ERROR = re.compile(
     r"(?P<kind>(?:[A-Z]\w{0,60})?(?:Error|Exception|Warning)|StopIteration|KeyboardInterrupt"
     r"|(?:(?<=re\.)|(?<=\.py: ))error)(?:: ?(?P<text>.*)|$)"
 )
-_RELAY = re.compile(r"Caught \w+ in |in (?:user|converted) code:|Graph execution error:")
+_RELAY = re.compile(r"Caught \w+ in |in (?:user|converted) code\b|Graph execution error")
 _IN_CODE = re.compile(r"\b(?:except|raise|class|import|as)\b[^:]*$")
 _MOST_MESSAGE_LINES = 30
 

@@ -5,7 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 
 from mlmigrate.analysis.graph import Cell
-from mlmigrate.diagnose.places import Place
+from mlmigrate.diagnose.places import Place, place_at
 from mlmigrate.matching.imports import local_uses
 from mlmigrate.matching.nodes import Node
 from mlmigrate.matching.project import File, Project
@@ -74,7 +74,4 @@ def _parts(node: Node) -> Iterator[Node]:
 
 
 def _places(node: Node) -> list[Place]:
-    document, lines = node._file.document, node._file.syntax.lines
-    numbers = header_lines(node.statement.ast)
-    positions = (document.original_position(lines, lines.offset(number)) for number in numbers)
-    return [Place(document.path, position.cell, position.line) for position in positions]
+    return [place_at(node._file.document, line) for line in header_lines(node.statement.ast)]

@@ -48,7 +48,7 @@ class File:
         return places
 
     def where(self, offset: int) -> str:
-        position = self.document.original_position(self.syntax.lines, offset)
+        position = self.document.original_position(offset)
         return locate(self.document.path, position.line, position.cell)
 
     def node(self, node: ast.AST) -> Node:

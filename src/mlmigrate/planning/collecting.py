@@ -158,6 +158,6 @@ class Collector:
 def _finding(rule: Rule, match: Match) -> Finding:
     file = match.node._file
     start = file.syntax.span(match.node.ast).start
-    position = file.document.original_position(file.syntax.lines, start)
+    position = file.document.original_position(start)
     confidence: Confidence = "manual" if not match.edits else "safe" if match.is_safe else "likely"
     return finding_at(match.node.path, position, rule.id, confidence, match.message, match.evidence)

@@ -34,6 +34,6 @@ class Pass:
 
         if (new := function(document.text)) != document.text:
             first = first_difference(document.text, new)
-            position = document.original_position(file.syntax.lines, first)
+            position = document.original_position(first)
             finding = finding_at(document.path, position, self.id, "likely", self.message)
             yield Change(finding, (Transform(document.path, 0, NOTHING, function),))

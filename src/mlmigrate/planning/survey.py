@@ -15,7 +15,7 @@ from mlmigrate.planning.reading import Sources
 from mlmigrate.source.discovery import Selection
 from mlmigrate.source.document import Document
 from mlmigrate.source.git import last_commit_date
-from mlmigrate.source.text import Lines, locate
+from mlmigrate.source.text import locate
 from mlmigrate.versions.clues import Clue, code_clues, declared_clues
 from mlmigrate.versions.declared.files import Trust
 from mlmigrate.versions.declared.sources import Declaration, install_cells, read_declarations
@@ -146,6 +146,5 @@ class Survey:
 
 
 def _where(document: Document, line: int) -> str:
-    lines = Lines(document.text)
-    place = document.original_position(lines, lines.offset(line or 1))
+    place = document.original_position(document.lines.offset(line or 1))
     return locate(document.path, place.line, place.cell) if line else document.path

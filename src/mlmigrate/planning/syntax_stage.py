@@ -98,7 +98,7 @@ def foreign_names(file: File, changes: Sequence[Change]) -> Iterator[Change]:
             continue
         if not any(_defines(other.ast, name) for other in file.project.mentioning(name)):
             message = f"`{name.rstrip('_')}` became `{name}`; check what its library calls it now."
-            position = document.original_position(syntax.lines, start)
+            position = document.original_position(start)
             yield Change(finding_at(document.path, position, reserved_word.id, "manual", message))
 
 

@@ -48,7 +48,9 @@ def explanation(diagnosis: Diagnosis) -> Iterator[Text]:
     yield Text()
     yield from _findings(cause, diagnosis)
     yield from _package(cause, diagnosis)
-    lead = "Also at this import" if failure.is_import and cause.plan else "Less likely"
+    lead = (
+        "Also needed" if (failure.is_import or failure.is_syntax) and cause.plan else "Less likely"
+    )
     for rule in [*dict.fromkeys(other.rule for other in others if other.rule != cause.rule)][:2]:
         yield line(f"{lead}: {rule.id}. {rule.summary}")
 
@@ -60,7 +62,9 @@ def _since(diagnosis: Diagnosis) -> str:
         return ", changed in Python 3"
     if removal := _removal(diagnosis, pack):
         return f", gone by {pack.name} {removal.gone_in} ({removal.last_seen} has `{removal.name}`)"
-    if rule.changed and not rule.option:
+    if rule.option:
+        return f", which a full migration runs only with --{rule.option}"
+    if rule.changed:
         return f", changed in {pack.name} {rule.changed}"
     return "" if rule.last_resort else f", a fault on every version of {pack.name}"
 
@@ -71,7 +75,9 @@ def _removal(diagnosis: Diagnosis, pack: Pack) -> Removal | None:
     if not (missing and pack.removed):
         return None
     newest = parse_range(pack.releases[-1], pack.name, pack.releases)
-    return pack.removed.find(f"{missing.owner}.{missing.name}".lstrip("."), newest)
+    quoted = [code for f in diagnosis.causes[0].findings for code in f.message.split("`")[1:2]]
+    names = [f"{missing.owner}.{missing.name}".lstrip("."), *quoted]
+    return next(filter(None, (pack.removed.find(name, newest) for name in names)), None)
 
 
 def _findings(cause: Cause, diagnosis: Diagnosis) -> Iterator[Text]:

@@ -5,6 +5,7 @@ import codecs
 import io
 import tokenize
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from mlmigrate.errors import SourceError
@@ -62,17 +63,21 @@ class Document:
         """For a notebook, that is the line of the JSON."""
         return self.notebook.json_line(line, cell) if self.notebook else line
 
-    def original_position(self, lines: Lines, offset: int) -> Position:
-        """In the file on disk, for an offset into `text`, whose lines these are."""
+    @cached_property
+    def lines(self) -> Lines:
+        return Lines(self.text)
+
+    def original_position(self, offset: int) -> Position:
+        """In the file on disk, for an offset into `text`."""
         if self.old_syntax:
             return self.position_before_stage(offset_before(offset, self.old_syntax.replacements))
-        return self.notebook.position(offset) if self.notebook else lines.place(offset)
+        return self.notebook.position(offset) if self.notebook else self.lines.place(offset)
 
     def position_before_stage(self, offset: int) -> Position:
         assert self.old_syntax
         if self.notebook:
             return self.notebook.position(offset)
-        return Lines(self.old_syntax.original).place(offset)
+        return self.old_syntax.lines.place(offset)
 
 
 def read(path: str, location: Path, data: bytes | None = None) -> tuple[Document, ast.Module]:
@@ -86,8 +91,7 @@ def read(path: str, location: Path, data: bytes | None = None) -> tuple[Document
     text, old_syntax, tree = modernised(text)
     document = Document(path, location, data, encoding, text, old_syntax)
     if failure := compile_error(text):
-        lines = Lines(text)
-        position = document.original_position(lines, lines.offset(failure.lineno or 1))
+        position = document.original_position(document.lines.offset(failure.lineno or 1))
         document = replace(document, refusals=((position, failure.msg),))
     return document, tree
 

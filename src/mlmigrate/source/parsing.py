@@ -6,9 +6,10 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 
 from mlmigrate.errors import SourceError
-from mlmigrate.source.text import Replacement, replace_all
+from mlmigrate.source.text import Lines, Replacement, replace_all
 
 # Enough for a sum of 3,000 terms, and few enough that CPython's C stack holds.
 _RECURSION_LIMIT = 10_000
@@ -27,6 +28,10 @@ class OldSyntax:
     original: str
     replacements: tuple[Replacement, ...]
     constructs: tuple[str, ...]
+
+    @cached_property
+    def lines(self) -> Lines:
+        return Lines(self.original)
 
 
 @contextmanager

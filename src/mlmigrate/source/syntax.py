@@ -20,6 +20,10 @@ def place_of(node: Any) -> int:
     return int((start << 48 | end) << 1 | isinstance(node, ast.stmt))
 
 
+def line_of(place: int) -> int:
+    return place >> 73
+
+
 def header_lines(statement: Any) -> range:
     """All the lines of a simple statement, and those above the body of a compound one."""
     inner = getattr(statement, "body", [])

@@ -32,6 +32,7 @@ _COUNTS = {
         "IndexError: only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`) "
         "and integer or boolean arrays are valid indices",
         "TypeError: 'float' object cannot be interpreted as an integer",
+        "TypeError: expected a sequence of integers or a single integer, got",
     ],
 )
 def float_index(node: Call | Subscript) -> Match | None:

@@ -38,7 +38,9 @@ _MOST_STEPS = 200
         "TypeError: ... must be ...int...float",
         "TypeError: ... received an invalid combination of arguments - got ...float",
         "IndexError: only integers, slices (`:`), ellipsis",
+        "TypeError: expected a sequence of integers or a single integer, got",
     ],
+    clue=r"[\[(][^()\[\]]*[\w)] ?/ ?\w",
 )
 def integer_division(node: Operation) -> Match | None:
     """Use `//` where both sides of `/` were integers.

@@ -20,6 +20,7 @@ _MESSAGE = (
     on=[ast.alias, ast.Name, ast.Attribute, ast.Call, ast.FunctionDef],
     changed=KERAS_3,
     silent=True,
+    clue=r"convert_to_tensor\(self\._loss_scale\)",
     errors=[
         "ValueError: A KerasTensor cannot be used as input to a TensorFlow function",
         "ValueError: The filename must end in `.weights.h5`",
@@ -28,9 +29,13 @@ _MESSAGE = (
         "AttributeError: `dense` is not available with Keras 3",
         "TypeError: Failed to convert ...LossScale",
         "ValueError: Attempt to convert a value ...LossScale",
+        "AttributeError: '...Optimizer' object has no attribute 'minimize'",
     ],
-    symptoms=["TypeError: Failed to convert object of type", "TypeError: Expected ..., got ..."],
-    clue=r"convert_to_tensor\(self\._loss_scale\)",
+    symptoms=[
+        "TypeError: Failed to convert object of type",
+        "TypeError: Expected ..., got ...",
+        "TypeError: __init__() got an unexpected keyword argument 'period'",
+    ],
 )
 def tf_keras(node: Node) -> Match | None:
     """Move a project that Keras 3 cannot run as it is to `tf_keras`, which is Keras 2.

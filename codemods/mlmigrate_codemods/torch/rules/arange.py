@@ -18,9 +18,10 @@ _MESSAGE = "`torch.arange` gave floats, and gives int64 for whole bounds now."
     changed="0.4.1",
     silent=True,
     symptoms=[
-        "RuntimeError: expected m1 and m2 to have the same dtype",
         "RuntimeError: mean(): could not infer output dtype",
         "RuntimeError: Can only calculate the mean of floating types",
+        "RuntimeError: ... have the same dtype",
+        "RuntimeError: expected scalar type ... but found",
     ],
 )
 def arange(call: Call) -> Match | None:

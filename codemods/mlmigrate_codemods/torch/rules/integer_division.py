@@ -24,7 +24,10 @@ _MESSAGE = "Dividing an integer tensor gave integers, and gives floats now."
         "RuntimeError: result type Float can't be cast to the desired output type Long",
         "RuntimeError: Expected tensor for argument #1 'indices' to have",
         "RuntimeError: ... Expected dtype int... for index",
+        "TypeError: list indices must be integers or slices, not float",
+        "TypeError: only integer tensors of a single element can be converted to an index",
     ],
+    clue=r"\.div_\(| /= ",
 )
 def integer_division(node: Operation | Call) -> Match | None:
     """Keep the division of integer tensors whole.

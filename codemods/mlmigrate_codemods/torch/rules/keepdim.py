@@ -26,6 +26,7 @@ _MESSAGE = "A reduction along a dimension used to keep that dimension."
         "IndexError: too many indices for tensor",
         "IndexError: invalid index of a 0-dim tensor",
     ],
+    clue=r"\.(sum|mean|std|max|min|norm)\([^()]+\)(\[\d\])?\.(expand|squeeze)",
 )
 def keepdim(call: Call) -> Match | None:
     """Add `keepdim=True` to reductions along a dimension, as torch 0.1 implied.

@@ -19,6 +19,7 @@ _MESSAGE = "Reshaping `.data` in place now reshapes only a temporary."
     changed="1.1",
     silent=True,
     errors=["RuntimeError: ... is not allowed on a Tensor created from .data or .detach()"],
+    symptoms=["RuntimeError: The size of tensor a (3) must match"],
 )
 def resize_data(call: Call) -> Match | None:
     """Reshape the tensor itself where `v.data.resize_(...)` used to.

@@ -31,6 +31,7 @@ _LOOPS = (ast.For, ast.While)
     changed="2.0",
     silent=True,
     symptoms=["AttributeError: 'NoneType' object has no attribute"],
+    clue=r"\.grad\.\w+_\(",
 )
 def zero_grad(call: Call) -> Match | None:
     """Pass `set_to_none=False` where it matters that gradients are zeros and not None.

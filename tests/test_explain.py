@@ -1,0 +1,289 @@
+"""`migrate explain`, mostly on errors that the programs really raise."""
+
+import json
+import re
+import subprocess
+import traceback
+
+import pytest
+
+from cases import lay_out
+from commands import NEW, OLD, shell
+from devices import pretend_devices
+from mlmigrate.cli.main import run
+from mlmigrate.diagnose.messages import Strength, fitting_rules
+from mlmigrate.diagnose.tracebacks import read_failures
+from mlmigrate.planning.packs import all_rules
+
+INDEX = "IndexError: invalid index of a 0-dim tensor. Use `tensor.item()`"
+
+
+@pytest.fixture
+def explain(tmp_path, capsys):
+    def explain(paste, *arguments):
+        (tmp_path / "error.txt").write_text(paste)
+        status = run(["explain", str(tmp_path / "error.txt"), *map(str, arguments)])
+        text = capsys.readouterr().out
+        rule = re.search(r"[cC]ause: ([\w/-]+)", text)
+        assert status == (0 if rule else 1)
+        return rule and rule[1], text
+
+    return explain
+
+
+@pytest.fixture
+def crash(project, run_on_torch):
+    def crash(files):
+        lay_out(project, files)
+        with pytest.raises(Exception) as caught:
+            run_on_torch()
+        return "".join(traceback.format_exception(caught.value))
+
+    return crash
+
+
+def frames(*triples, error):
+    lines = [f'  File "{path}", line {line}, in f\n    {code}\n' for path, line, code in triples]
+    return f"Traceback (most recent call last):\n{''.join(lines)}{error}\n"
+
+
+HIDDEN = """\
+import torch
+from torch.autograd import Variable
+
+def detach(h):
+    if type(h) == Variable:
+        return Variable(h.data)
+    else:
+        return tuple(detach(v) for v in h)
+"""
+STRINGS = """\
+import torch
+from transformers import BertConfig, BertModel
+bert = BertModel(BertConfig(hidden_size=4, num_attention_heads=1, num_hidden_layers=1))
+def encode(ids):
+    _, pooled = bert(ids)
+    return pooled
+print(torch.nn.Dropout()(encode(torch.tensor([[1]]))).dim())
+"""
+LEGACY = {
+    "torch/type-test": {
+        "state.py": HIDDEN,
+        "main.py": "import torch, state\nprint(state.detach((torch.ones(2, 2),))[0].dim())\n",
+    },
+    "transformers/tuple-output": {"main.py": STRINGS},
+    "python/integer-division": {
+        "sizes.py": "def half(n):\n    return n / 2\nunused = lambda: xrange(7 / 2)\n",
+        "main.py": "import sizes\nn = sizes.half(5)\nprint(len(range(n)))\n",
+    },
+    "python/moved": {"main.py": "import cPickle\nprint(cPickle.loads(cPickle.dumps(2)))\n"},
+    "numpy/aliases": {"main.py": "import numpy as np\nprint(np.int('2'))\n"},
+    "syntax/old-syntax": {"main.py": "print 2\n"},
+    "torch/loss-reduction": {"main.py": "import torch\ntorch.nn.MSELoss(False)\nprint(2)\n"},
+}
+
+
+@pytest.mark.parametrize("rule", LEGACY)
+def test_the_patch_cures_the_error(rule, crash, explain, run_on_torch):
+    assert explain(crash(LEGACY[rule]), "--write")[0] == rule
+
+    assert run_on_torch() == "2"
+
+
+def test_only_this_error_is_patched_and_the_rest_is_counted(project, explain):
+    lay_out(project, {"lm/a.py": f"# added since\n{OLD}x = loss.data[0]\n", "b/a.py": OLD})
+    paste = frames(("C:\\Users\\x\\lm\\a.py", 3, "print(loss.data[0])"), error=INDEX)
+
+    _, text = explain(paste)
+    subprocess.run(["git", "apply"], input=text, text=True, check=True)
+
+    assert "at lm/a.py:4" in text and "changed in torch 0.4" in text
+    assert "would make 2 more changes" in text
+    assert (project / "lm/a.py").read_text() == f"# added since\n{NEW}x = loss.data[0]\n"
+    assert (project / "b/a.py").read_text() == OLD
+
+
+def test_pipe_and_review(project):
+    lay_out(project, {"a.py": OLD, "e.txt": frames(("a.py", 3, ""), error=INDEX)})
+
+    assert "+print(loss.item())" in shell("cat e.txt | migrate explain").stdout
+    shell("migrate explain e.txt -i", input="n\n")
+    assert (project / "a.py").read_text() == OLD
+    shell("migrate explain e.txt -i", input="y\n")
+    assert (project / "a.py").read_text() == NEW
+
+
+def test_a_notebook_holds_its_own_error(project):
+    trace = ["Cell \x1b[0;32mIn[7], line 3\x1b[0m\n----> 3 print(loss.data[0])\n", INDEX]
+    output = {"output_type": "error", "ename": "IndexError", "traceback": trace}
+    cell = {"cell_type": "code", "source": OLD, "outputs": [output]}
+    lay_out(project, {"a.ipynb": json.dumps({"cells": [cell], "nbformat": 4})})
+
+    assert "at a.ipynb:cell 1:3" in shell("migrate explain a.ipynb --write").stdout
+    assert json.loads((project / "a.ipynb").read_text())["cells"] == [cell | {"source": NEW}]
+
+
+TRAINER = """\
+import torch
+class Trainer:
+    def __init__(self, model):
+        self.model = torch.nn.DataParallel(model)
+    def step(self, batch):
+        return self.model(batch), None
+    def fit(self, batch):
+        loss, _ = self.step(batch)
+        return loss.item()
+"""
+USER = """\
+import torch, coach
+class Net(torch.nn.Module):
+    def forward(self, x):
+        return x.mean()
+print(coach.Trainer(Net()).fit(torch.ones(4)))
+"""
+
+
+def test_an_installed_package_is_written_only_if_named(
+    tmp_path, crash, explain, monkeypatch, run_on_torch
+):
+    site = tmp_path / "env/lib/python3.9/site-packages"
+    lay_out(
+        site, {"coach.py": TRAINER, "coach-1.2.dist-info/METADATA": "Name: coach\nVersion: 1.2"}
+    )
+    monkeypatch.syspath_prepend(site)
+    pretend_devices(monkeypatch, 2)
+    paste = crash({"main.py": USER})
+
+    rule, text = explain(paste, "--write")
+
+    assert rule == "dataparallel/scalar"
+    assert "installed package coach 1.2" in text and "+        return loss.mean().item()" in text
+    assert (site / "coach.py").read_text() == TRAINER
+    explain(paste, site / "coach.py", "--write")
+    assert "loss.mean().item()" in (site / "coach.py").read_text()
+
+
+def test_the_pin_that_avoids_a_package_s_fault(explain):
+    error = "AttributeError: module 'numpy' has no attribute 'asscalar'"
+    paste = frames(("/x/site-packages/coach/a.py", 3, "np.asscalar(x)"), error=error)
+
+    _, text = explain(paste)
+
+    assert "installed package coach" in text
+    assert re.search(r"pip install 'numpy==1\.(1\d|2[0-2])\.\*'", text)
+
+
+SCALAR = "ValueError: only one element tensors can be converted to Python scalars"
+MISSING = "TypeError: forward() missing 2 required positional arguments: 'a' and 'b'"
+WITHOUT_CODE = [
+    ("dataparallel/scalar", frames(("a.py", 1, "losses.update(loss.item())"), error=SCALAR)),
+    (None, frames(("a.py", 1, "torch.tensor(rows)"), error=SCALAR)),
+    ("dataparallel/keyword", f"TypeError: Caught TypeError in replica 3 on device 3.\n{MISSING}"),
+    (None, MISSING),
+    ("dataparallel/parameters", "StopIteration: Caught StopIteration in replica 0 on device 0."),
+    ("torch/type-test", "TypeError: iteration over a 0-d tensor"),
+    ("transformers/batch-encodings", "AttributeError: 'str' object has no attribute 'ids'"),
+    ("tensorflow/tf-keras", "TypeError: Failed to convert object of type <class 'a.MyLossScale'>"),
+    ("tensorflow/compat-v1", "AttributeError: module 'tensorflow' has no attribute 'Session'"),
+    (
+        "tensorflow/compat-v1",
+        "AttributeError: module 'tensorflow._api.v2.train' has no attribute 'Saver'",
+    ),
+    (None, "AttributeError: module 'tensorflow' has no attribute 'Sesion'"),
+    ("python/dict-methods", "AttributeError: 'dict' object has no attribute 'has_key'"),
+    ("python/builtins", "NameError: name 'unicode' is not defined"),
+    ("python/moved", "ImportError: No module named ConfigParser"),
+    (None, "ModuleNotFoundError: No module named 'numpy'"),
+    (None, "ModuleNotFoundError: No module named 'utils'"),
+    (None, "AttributeError: module 'torch' has no attribute 'load'"),
+    ("torch/solve", "AttributeError: module 'torch' has no attribute 'gesv'"),
+    (
+        "torch/symeig",
+        frames(
+            ("a.py", 1, "torch.symeig(a)"),
+            error="RuntimeError: This function was deprecated since version 1.9 and is now removed.",
+        ),
+    ),
+    (
+        "torch/renamed-keyword",
+        frames(("a.py", 1, "x.cuda(async=True)"), error="SyntaxError: invalid syntax"),
+    ),
+    (None, frames(("a.py", 1, "x = = 1"), error="SyntaxError: invalid syntax")),
+    ("torch/volatile", "a.py:3: UserWarning: volatile was removed and now has no effect."),
+    (None, "a.py:3: UserWarning: volatile was removed and now has no effect.\nKeyError: 'a'"),
+]
+
+
+@pytest.mark.parametrize(("rule", "paste"), WITHOUT_CODE, ids=range(len(WITHOUT_CODE)))
+def test_without_a_project(rule, paste, explain):
+    assert explain(paste)[0] == rule
+
+
+ORDINARY = [
+    "torch.ones(3) + torch.ones(4)",
+    "torch.ones(2, 3) @ torch.ones(2, 3)",
+    "torch.ones(3).item()",
+    "loss = (torch.ones(3, requires_grad=True) * 2)\nloss.backward()",
+    "torch.ones(2, 3).view(4, 4)",
+    "torch.ones(2)[0, 0]",
+    "torch.ones(2).sum(3)",
+    "torch.nn.Linear(2, 2)(torch.ones(2, dtype=torch.long))",
+    "torch.nn.Linear(2, 2)()",
+    "torch.nn.Lineer(2, 2)",
+    "torch.load('absent.pt')",
+    "from torch import tensr",
+    "np.zeros(3) + np.zeros(4)",
+    "np.zeros(3)['a']",
+    "np.flaot(1)",
+    "import utils",
+    "print(totl)",
+    "file.close()",
+    "{'a': 1}[0]",
+    "{'loss': 1}['acc']",
+    "[1].keys()",
+    "None.add_(1)",
+    "a, b = 1, 2, 3",
+    "range(2.5)",
+    "{[1]: 2}",
+    "1 > None",
+    "1.5[0]",
+    "b'a'.split('a')",
+    "json.dumps(torch.ones(2))",
+    "sorted([1], reversed=True)",
+    "if True\n    pass",
+]
+
+
+@pytest.mark.parametrize("bug", ORDINARY)
+def test_an_ordinary_bug_gets_no_diagnosis(bug, crash, explain, project):
+    """Even in a file that has old code, and with or without that file."""
+    old = "from torch.autograd import Variable\nold = lambda x: Variable(x).sum().data[0] / 2\n"
+    paste = crash({"main.py": f"import json, torch, numpy as np\n{old}{bug}\n"})
+
+    assert explain(paste)[0] is None
+    (project / "main.py").unlink()
+    assert explain(paste)[0] is None or "loss.backward" in bug
+
+
+@pytest.mark.parametrize("rule", [r for r in all_rules() if r.errors], ids=lambda r: r.id)
+def test_declared_messages_can_be_read_and_matched(rule):
+    for message in rule.errors:
+        lead = "a.py: " if message.startswith("error") else "" if ": " in message else "Error: "
+        (failure,) = read_failures(lead + message.replace("...", "X"))
+
+        assert fitting_rules(failure)[rule].strength is Strength.DECLARED
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "said"),
+    [
+        ("migrate explain absent.txt", 2, "absent.txt: no such file"),
+        ("head -c 9999 /dev/zero | migrate explain", 1, "no error or warning"),
+        ("printf 'KeyError: \\a' | migrate explain", 1, "KeyError: \\x07"),
+    ],
+)
+def test_bad_input(command, status, said):
+    result = shell(command)
+
+    assert result.returncode == status
+    assert said in result.stdout + result.stderr
