@@ -24,7 +24,7 @@ class Estimate(NamedTuple):
 def estimate(clues: Sequence[Clue], releases: Sequence[str], hints: Sequence[Clue]) -> Estimate:
     """Clues that disagree widen the interval to hold them both, as the code may mix eras.
 
-    The hints are upper bounds of last resort.
+    The hints are upper bounds that count unless the project declares one.
     """
     oldest, newest = Version(releases[0]), Version(releases[-1])
     stated = _stated([clue for clue in clues if clue.trust is not None])
@@ -41,7 +41,8 @@ def estimate(clues: Sequence[Clue], releases: Sequence[str], hints: Sequence[Clu
         ceiling = next(standing, None)
         low, high = high, max(low, (ceiling and ceiling.high) or newest)
     least = (floor and floor.low) or oldest
-    for hint in hints if ceiling is None else ():
+    # A name that went in some release says that the code is no newer, not that it is that new.
+    for hint in hints if ceiling is None or ceiling.trust is None else ():
         if hint.high and least <= hint.high < high:
             ceiling, high = hint, hint.high
     used.append(ceiling)
