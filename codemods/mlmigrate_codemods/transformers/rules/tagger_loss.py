@@ -17,8 +17,8 @@ from mlmigrate_codemods.transformers.common.labels import hide, hides
 def tagger_loss(call: Call) -> Match | None:
     """Keep the padding out of a token classifier's loss.
 
-    The head used to skip what `attention_mask` hid. Now only the label -100 does that. A project
-    that pads its labels with -100 needs nothing.
+    From 0.5 on the head skipped what `attention_mask` hid. Now only the label -100 does that. A
+    project that pads its labels with -100 needs nothing.
 
          from transformers import BertForTokenClassification
          tagger = BertForTokenClassification.from_pretrained('bert-base-cased')
@@ -28,6 +28,8 @@ def tagger_loss(call: Call) -> Match | None:
     """
     classes = called_models(call)
     if not classes or not all(cls.name.endswith("ForTokenClassification") for cls in classes):
+        return None
+    if predates(call, classes, "0.5"):  # it counted the padding, as it does again
         return None
     labels, mask = argument(call, "labels"), argument(call, "attention_mask")
     if labels is None or mask is None or not predates(call, classes, "4.17") or hides(labels):
