@@ -10,6 +10,7 @@ from mlmigrate_codemods.transformers.common.evidence import (
 )
 from mlmigrate_codemods.transformers.common.outputs import WITHOUT_POOLER
 from mlmigrate_codemods.transformers.releases import FIRST_PACKAGE
+from mlmigrate_codemods.transformers.rules.old_config import can_name_config, may_hold_old_config
 
 _WITH_BUFFERS = {"Bert", "Roberta", "Albert", "Electra", "GPT2"}
 
@@ -26,28 +27,21 @@ _WITH_BUFFERS = {"Bert", "Roberta", "Albert", "Electra", "GPT2"}
 def old_checkpoint(call: Call) -> Match | None:
     """Report loads that fail on the files that an old release wrote.
 
-    pytorch-pretrained-bert read an archive, or a folder with `bert_config.json`. State dicts up to
-    4.30 hold buffers that a model no longer expects.
+    pytorch-pretrained-bert read archives. State dicts up to 4.30 hold buffers that a model no
+    longer expects.
     """
     if call.method == "load_state_dict":
         return _state_dict(call)
     classes = built_classes(call) if checkpoint_of(call) else []
     if not any(cls.is_model and cls.package == FIRST_PACKAGE for cls in classes):
         return None
-    if not (checkpoint_name(call).endswith(".tar.gz") or _is_named(call)):
+    is_left = may_hold_old_config(call) and not can_name_config(call)
+    if not (checkpoint_name(call).endswith(".tar.gz") or is_left):
         return None
     advice = "Give it a folder, and copy `bert_config.json` to `config.json` there."
     return report(
         call, f"`from_pretrained` reads neither archives nor `bert_config.json`. {advice}"
     )
-
-
-def _is_named(call: Call) -> bool:
-    """Whether the project knows the old file, and this may be the folder that holds it."""
-    path = checkpoint_of(call)
-    nodes = call.project.mentioning("bert_config.json")
-    is_stock = path is not None and str(path.literal).startswith("bert-")
-    return not is_stock and any(str(node.literal).endswith("bert_config.json") for node in nodes)
 
 
 def _state_dict(call: Call) -> Match | None:

@@ -23,6 +23,7 @@ from mlmigrate_codemods.transformers.rules.input_order import input_order
 from mlmigrate_codemods.transformers.rules.layer_output import layer_output
 from mlmigrate_codemods.transformers.rules.new_embeddings import new_embeddings
 from mlmigrate_codemods.transformers.rules.num_labels import num_labels
+from mlmigrate_codemods.transformers.rules.old_config import old_config
 from mlmigrate_codemods.transformers.rules.prefix_space import prefix_space
 from mlmigrate_codemods.transformers.rules.special_tokens import special_tokens
 from mlmigrate_codemods.transformers.rules.tagger_loss import tagger_loss
@@ -41,6 +42,7 @@ _ENTAILED = (
     layer_output,
     new_embeddings,
     num_labels,
+    old_config,
     prefix_space,
     special_tokens,
     tagger_loss,
