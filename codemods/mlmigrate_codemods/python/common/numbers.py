@@ -42,13 +42,13 @@ _WHOLE_RESULTS = words(
 _FLOAT_RESULTS = words(
     "average beta ceil clock cos dirichlet double exp float float16 float32 float64 floor gamma "
     "linspace log log10 log2 mean median norm normal perf_counter rand randn random round sigmoid "
-    "sin softmax sqrt std tanh time total_seconds uniform var"
+    "sin softmax sqrt std tanh time to_float total_seconds uniform var"
 )
 _ALIKE = words(
     "abs absolute arange array asarray clip copy cumsum divmod dot flatten item max maximum min "
     "minimum pow power prod ravel reshape sorted square squeeze sum tolist transpose"
 )
-_FILLED = words("numpy.zeros numpy.ones numpy.empty numpy.eye")
+_FILLED = words("numpy.zeros numpy.ones numpy.empty numpy.eye numpy.loadtxt numpy.genfromtxt")
 _DTYPE_POSITIONS = {"astype": 0, **dict.fromkeys(["array", "asarray", "cast"], 1)}
 _SIZES = words("shape size")
 _COUNTS = words("ndim size in_features out_features in_channels out_channels")
@@ -136,6 +136,8 @@ def _results(call: Call) -> list[Node | Part]:
     is_maths = name.startswith("math.") and word not in ("factorial", "gcd", "trunc")
     if word in _FLOAT_RESULTS or is_maths or name in _FILLED:
         return [Part.FRACTION]
+    if name.startswith("tensorflow.") and word in ("reduce_sum", "reshape", "sign"):
+        return [*call.args[:1]]
     if word in _ALIKE and call.receiver:
         return [call.receiver, *call.args]
     if word in _ALIKE and (name == word or name.startswith("numpy.")):
@@ -178,5 +180,9 @@ def _options(project: Project) -> dict[str, list[tuple[Call, Part]]]:
         flag = next((flag for flag in flags if flag.startswith("--")), "".join(flags[:1]))
         name = str(dest.literal) if dest else flag.lstrip("-").replace("-", "_")
         if kind and (word := kind.text.strip("'\"")) in ("int", "float"):
-            options[name].append((call, Part.NONE if word == "int" else Part.FRACTION))
+            # `type` converts only text, so a whole default stays an integer.
+            default = call.arg(None, "default")
+            is_either = default is not None and type(default.literal) is int
+            fractional = Part.UNKNOWN if is_either else Part.FRACTION
+            options[name].append((call, Part.NONE if word == "int" else fractional))
     return options
