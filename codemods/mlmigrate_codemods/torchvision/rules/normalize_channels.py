@@ -1,7 +1,7 @@
 import ast
 from collections.abc import Iterator
 
-from mlmigrate.api import Call, Container, Edit, Match, Node, fix, report, rule
+from mlmigrate.api import Call, Container, Edit, Function, Match, Node, fix, report, rule
 from mlmigrate_codemods.torchvision.common.pipelines import inputs_of, places_of, step_name
 from mlmigrate_codemods.torchvision.model import DATASETS, KEEP_CHANNELS, TRANSFORMS
 
@@ -10,6 +10,7 @@ _GREY = {
     for name in ("MNIST", "FashionMNIST", "KMNIST", "EMNIST", "QMNIST", "USPS", "Omniglot")
 }
 _HARMLESS = KEEP_CHANNELS | {"ToTensor", "ToPILImage", "Normalize"}
+_KEEP_MODE = {"copy", "crop", "filter", "resize", "rotate", "transpose"}
 _MESSAGE = "`Normalize` no longer ignores the values that a one-channel image has no use for."
 
 
@@ -24,8 +25,9 @@ _MESSAGE = "`Normalize` no longer ignores the values that a one-channel image ha
 def normalize_channels(call: Call) -> Match | None:
     """Give `Normalize` one mean and one deviation for images of one channel.
 
-    It used to take the first of each. The images come from MNIST or its like, or from `Grayscale`.
-    If other images go through the same transform, the values must all be equal, or it is reported.
+    It used to take the first of each. The images come from MNIST or its like, from `Grayscale`, or
+    from `convert('L')`. If other images go through the same transform, the values must all be
+    equal, or it is reported.
 
          from torchvision import datasets, transforms as T
         -prepare = T.Compose([T.ToTensor(), T.Normalize((0.5, 0.5, 0.5), (0.5, 0.5, 0.5))])
@@ -63,17 +65,53 @@ def _grey_sources(normalize: Call) -> Iterator[Node | None]:
     yield from (None for _ in inputs_of(normalize))
     for place in places_of(normalize):
         earlier = place.before if place.is_exact else place.before + place.after
-        step = next((s for s in reversed(earlier) if step_name(s) not in _HARMLESS), None)
+        step = next((s for s in reversed(earlier) if not _keeps_channels(s)), None)
         if step:
             yield step if _makes_grey(step) else None
             yield from [] if place.is_exact else [None]
             continue
         for use in place.chain.uses():
             taker = use.parent
-            if isinstance(taker, Call) and not taker.callees:
+            if isinstance(taker, Call) and taker.function == use and taker.args:
+                yield from (o if _converts_to_grey(o) else None for o in _images(taker.args[0]))
+            elif isinstance(taker, Call) and not taker.callees:
                 yield taker.function if taker.qualname in _GREY else None
             elif isinstance(taker.ast, ast.List | ast.Tuple | ast.Attribute):
                 yield None
+
+
+def _images(image: Node) -> list[Node]:
+    """Its origins, before any of Pillow's methods that keep the mode."""
+    found, pending = [], image.origins() or [image]
+    for origin in pending:
+        if isinstance(origin, Call) and origin.receiver and origin.method in _KEEP_MODE:
+            pending += [
+                o for o in origin.receiver.origins() or [origin.receiver] if o not in pending
+            ]
+        else:
+            found.append(origin)
+    return found
+
+
+def _converts_to_grey(image: Node) -> bool:
+    mode = image.arg(0, "mode") if isinstance(image, Call) and image.method == "convert" else None
+    return mode is not None and mode.value.constant in ("1", "L")
+
+
+def _keeps_channels(step: Node) -> bool:
+    """Also for a class of the project's that only crops, turns or resizes what it is given."""
+    if step_name(step) in _HARMLESS:
+        return True
+    methods = [method for method in step.members("__call__") if isinstance(method, Function)]
+    results = [
+        (method, node.children("value"))
+        for method in methods
+        for node in method.walk()
+        if isinstance(node.ast, ast.Return)
+    ]
+    return bool(results) and all(
+        values and _images(values[0]) == method.parameters[1:2] for method, values in results
+    )
 
 
 def _makes_grey(step: Node) -> bool:
