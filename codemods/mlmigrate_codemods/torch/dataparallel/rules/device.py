@@ -38,11 +38,17 @@ def _stays_behind(field: Attribute) -> bool:
     return bool(stored) and all(
         isinstance(value.scope, Function)
         and value.scope.name == "__init__"
+        and not _is_made_in_replicas(value.scope)
         and isinstance(value.parent.ast, ast.Assign)
         and isinstance(value, Call)
         and (value.method in _MOVES or "device" in value.keywords)
         for value in stored
     )
+
+
+def _is_made_in_replicas(initialiser: Function) -> bool:
+    callers = list(initialiser.callers)
+    return bool(callers) and all(map(replica_wrap, callers))
 
 
 def _names_one_gpu(call: Call) -> bool:
