@@ -53,7 +53,9 @@ def any_device(node: Node) -> Match | None:
                     "{call} if torch.cuda.is_available() else {x}", call=node, x=node.receiver
                 )
             ]
-            if not index.is_pure:
+            if isinstance(node.parent.ast, ast.Expr):
+                edits = [node.wrap_in("if torch.cuda.is_available():")]
+            elif not index.is_pure:
                 return report(node, "CUDA is hard-coded here. Use `.to(device)`.")
         else:
             edits.append(node.add_argument(0, "{device}", device=_device(node)))
