@@ -5,6 +5,8 @@ from mlmigrate.api import Call, Edit, Function, Match, Name, Node, fix, report, 
 from mlmigrate_codemods.torch.common.evidence import attribute_on, call_of
 
 _BASES = ("torch.autograd.Function", "torch.autograd.InplaceFunction")
+_INHERITED = {"save_for_backward", "saved_tensors", "saved_variables", "needs_input_grad"}
+_INHERITED |= {"mark_dirty", "mark_non_differentiable", "mark_shared_storage", "register_hook"}
 _MESSAGE = "An autograd Function needs static `forward` and `backward`, and is called by `apply`."
 
 
@@ -22,7 +24,8 @@ def legacy_function(cls: Node) -> Match | None:
     """Make an instance-style `autograd.Function` static, along with every place that calls it.
 
     Constructor arguments move to `apply`, and each gets a `None` gradient. A class with other
-    methods, or whose instances are read from outside, is reported.
+    methods, or whose instances are read from outside, is reported; if it has no `backward`, it
+    becomes a plain callable instead.
 
          class Negate(torch.autograd.Function):
         -    def forward(self, x):
@@ -39,8 +42,30 @@ def legacy_function(cls: Node) -> Match | None:
     try:
         edits = list(_convert(cls, methods))
     except _TooIntricate as reason:
-        return report(cls, _MESSAGE, str(reason))
+        if not _needs_no_autograd(cls, methods):
+            return report(cls, _MESSAGE, str(reason))
+        return fix(
+            cls,
+            "An instance of an autograd Function cannot be called, and this need not be one.",
+            cls.children("bases")[0].replace("object"),
+            forward.decorate("torch.no_grad()"),
+            forward.insert_after("__call__ = {name}", name="forward"),
+            safe=False,
+            evidence="it has no `backward`",
+        )
     return fix(cls, _MESSAGE, *edits, safe=False)
+
+
+def _needs_no_autograd(cls: Node, methods: dict[str, Function]) -> bool:
+    """It only ran `forward` without gradients, and uses nothing that it inherits."""
+    if [base.qualname for base in cls.children("bases")] != [_BASES[0]]:
+        return False
+    instances = [use for made in filter(None, map(call_of, cls.uses())) for use in made.uses()]
+    read = {attribute_on(node) for node in (*cls.walk(), *instances)}
+    bound = {*methods, *(t.text for s in cls.children("body") for t in s.children("targets"))}
+    is_extended = any(isinstance(use.parent.ast, ast.ClassDef) for use in cls.uses())
+    names_base = sum(node.qualname == _BASES[0] for node in cls.walk()) > 1
+    return not (is_extended or names_base or read & _INHERITED or bound & {"backward", "__call__"})
 
 
 def _convert(cls: Node, methods: dict[str, Function]) -> Iterator[Edit]:
