@@ -4,6 +4,7 @@ from mlmigrate.api import Call, Match, Node, Operation, fix, report, rule
 from mlmigrate_codemods.torch.common.evidence import (
     Belief,
     both_forms,
+    is_always_tensor,
     name_of,
     operand_pair,
     tensor,
@@ -55,6 +56,10 @@ def pointwise_pairing(node: Operation | Call) -> Match | None:
         return None
     # A kept dimension is one that the same migration brings back, so this must come with it.
     is_kept = _has_kept_dim(first) != _has_kept_dim(second) and not is_shaped_already(left)
+    if flat := _flattened_elsewhere(left, right):
+        evidence = f"`{right.text}` is flattened on one path only, at {flat.where}"
+        if edit := shape_like(right, left):
+            return fix(node, _MESSAGE, edit, safe=False, evidence=evidence)
     is_same = first.rank is not None and first.shape == second.shape
     if not (_differ(first, second) or (is_kept and not is_same)):
         return None
@@ -63,6 +68,16 @@ def pointwise_pairing(node: Operation | Call) -> Match | None:
     return report(
         node, f"{_MESSAGE} View the second in the shape of the first.", _shapes(left, right)
     )
+
+
+def _flattened_elsewhere(vector: Node, other: Node) -> Node | None:
+    """A path that flattens it shows that on the others, where its rank is open, it is no vector."""
+    if not (tensor(vector).has_sure_rank and tensor(vector).rank == 1):
+        return None
+    if tensor(other).has_sure_rank or not is_always_tensor(other):
+        return None
+    views = (o for o in other.origins() if isinstance(o, Call) and o.method == "view")
+    return next((view for view in views if tensor(view).rank == 1), None)
 
 
 def _has_kept_dim(belief: Belief) -> bool:
