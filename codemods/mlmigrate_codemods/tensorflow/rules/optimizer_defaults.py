@@ -19,13 +19,20 @@ _IN_PLACE = {"SGD": 2, "RMSprop": 2, "Adagrad": 1, "Adadelta": 3, "Adam": 4, "Ad
 _MESSAGE = "This optimizer had other defaults."
 
 
-@rule("tensorflow/optimizer-defaults", on=ast.Call, changed=NEW_OPTIMIZERS, silent=True)
+@rule(
+    "tensorflow/optimizer-defaults",
+    on=ast.Call,
+    changed=NEW_OPTIMIZERS,
+    silent=True,
+    errors=["ValueError: You are trying to restore a checkpoint from a legacy TF-Keras optimizer"],
+)
 def optimizer_defaults(call: Call) -> Match | None:
     """Keep the steps that an optimizer took by default.
 
     In standalone Keras up to 2.3, which goes with TensorFlow up to 2.1, Adadelta had the rate
     1.0, Adagrad 0.01, and Adamax and Nadam 0.002; all have 0.001 now. On tf_keras the names
-    `'rmsprop'` and `'nadam'` give the classes of 2.11, so they become the `legacy` ones.
+    `'rmsprop'` and `'nadam'` give the classes of 2.11, so they become the `legacy` ones. So does
+    any name on a model that loads weights, as a new optimizer refuses an old one's checkpoint.
     """
     if not uses_tensorflow(call):
         return None
@@ -53,7 +60,7 @@ def _spell_out(name: Node, cls: str) -> Match | None:
     is_old = "keras" in roots and versions(name).starts_before("2.2")
     arguments = ", ".join(map("=".join, _STANDALONE.get(cls, {}).items())) if is_old else ""
     move = name.project.shared(move_to_tf_keras)
-    if not (arguments or (cls in REWORKED and move)):
+    if not (arguments or (move and (cls in REWORKED or _loads_weights(name.parent)))):
         return None
     if name.literal is ...:
         return report(
@@ -61,3 +68,10 @@ def _spell_out(name: Node, cls: str) -> Match | None:
         )
     package = "tf_keras.optimizers.legacy" if move else "keras.optimizers"
     return fix(name, _MESSAGE, name.replace(f"{package}.{cls}({arguments})"), *move, safe=False)
+
+
+def _loads_weights(compiling: Node) -> bool:
+    model = compiling.receiver if isinstance(compiling, Call) else None
+    makers = set(model.origins()) if model else set()
+    loaded = (call.receiver for call in compiling.project.calls("load_weights"))
+    return any(other and makers.intersection(other.origins()) for other in loaded)
