@@ -8,6 +8,7 @@ from mlmigrate_codemods.torch.common.evidence import (
     name_of,
     operand_pair,
     tensor,
+    versions,
 )
 from mlmigrate_codemods.torch.common.pairing import is_shaped_already, shape_like
 from mlmigrate_codemods.torch.values.operations import ARITHMETIC, COMPARISONS
@@ -58,8 +59,10 @@ def pointwise_pairing(node: Operation | Call) -> Match | None:
     is_kept = _has_kept_dim(first) != _has_kept_dim(second) and not is_shaped_already(left)
     if flat := _flattened_elsewhere(left, right):
         evidence = f"`{right.text}` is flattened on one path only, at {flat.where}"
-        if edit := shape_like(right, left):
-            return fix(node, _MESSAGE, edit, safe=False, evidence=evidence)
+        if not (left.is_pure and versions(node).reaches("1.0")):
+            return report(node, f"{_MESSAGE} Flatten the second.", evidence)
+        alike = right.replace("{x}.reshape_as({y})", x=right, y=left)  # its strides are open too
+        return fix(node, _MESSAGE, alike, safe=False, evidence=evidence)
     is_same = first.rank is not None and first.shape == second.shape
     if not (_differ(first, second) or (is_kept and not is_same)):
         return None
