@@ -201,7 +201,7 @@ WITHOUT_CODE = [
         "torch/symeig",
         frames(
             ("a.py", 1, "torch.symeig(a)"),
-            error="RuntimeError: This function was deprecated since version 1.9 and is now removed.",
+            error="RuntimeError: This function was deprecated since version 1.9 and is now removed",
         ),
     ),
     (
