@@ -1,0 +1,1 @@
+"""Run migrate over real releases from PyPI. See docs/ecosystem.md."""
