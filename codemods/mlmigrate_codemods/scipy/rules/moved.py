@@ -34,8 +34,8 @@ _ROWS = {
     "1.4": {
         **moved("scipy", "numpy", _FROM_NUMPY),
         **moved("scipy", "numpy.random", "rand randn"),
-        # These gave complex numbers outside the real domain.
-        **moved("scipy", "numpy.emath", "sqrt log log2 log10 power arccos arcsin arctanh"),
+        # These gave complex numbers outside the real domain. `numpy.emath` cannot be imported from.
+        **moved("scipy", "numpy.lib.scimath", "sqrt log log2 log10 power arccos arcsin arctanh"),
         "scipy.ifft": "numpy.fft.ifft",
     },
     "1.7": {"scipy.linalg.pinv2": "scipy.linalg.pinv"},
@@ -89,7 +89,7 @@ def moved_name(node: Node) -> Match | None:
 
     Covers the mathematics of `scipy.misc`, the windows, inner modules such as `ndimage.filters`,
     and NumPy's functions, which `scipy` used to repeat. `scipy.sqrt` and `scipy.log` gave complex
-    numbers for negative ones, as those of `numpy.emath` do.
+    numbers for negative ones, as those of `numpy.lib.scimath` do.
 
         -from scipy.misc import comb
         +from scipy.special import comb
