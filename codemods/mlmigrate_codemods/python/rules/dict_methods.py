@@ -1,6 +1,6 @@
 import ast
 
-from mlmigrate.api import Attribute, Edit, Match, fix, report, rule
+from mlmigrate.api import Attribute, Edit, Function, Match, fix, report, rule
 from mlmigrate_codemods.python.common.laziness import is_stepped, need_for_list
 from mlmigrate_codemods.python.common.methods import is_own, is_probed, rival
 from mlmigrate_codemods.python.common.nodes import call_of, callee, containers
@@ -27,12 +27,22 @@ def dict_methods(method: Attribute) -> Match | None:
     """
     if not isinstance(method.ast.ctx, ast.Load) or is_own(method) or is_probed(method):
         return None
+    if _is_function(method):
+        return None
     message = f"Dicts have lost `{method.name}`."
     if other := rival(method):
         advice = "Change this if it is called on a dict."
         return report(method, f"{message} {advice}", f"{other.where} defines a method of that name")
     edits = _membership(method) if method.name == "has_key" else _view(method)
     return fix(method, message, *edits, safe=containers(method.receiver) == {"dict"})
+
+
+def _is_function(method: Attribute) -> bool:
+    """As in `compat.iteritems(table)`, where `compat` is a module."""
+    call = call_of(method)
+    if call and len(call.args) > (method.name == "has_key"):
+        return True
+    return any(isinstance(origin, Function) for origin in method.origins())
 
 
 def _membership(method: Attribute) -> list[Edit]:
