@@ -23,9 +23,8 @@ def loose_version(call: Call) -> Match | None:
         +is_new = Version('1.10') > Version('1.9')
     """
     edits = [call.function.rename(_NEW)]
-    spelling = (
-        call.code("{name}", name="Version") if isinstance(call.function, Name) else call.code(_NEW)
-    )
+    is_bare = isinstance(call.function, Name) and call.unused_name("Version") == "Version"
+    spelling = call.code("{name}", name="Version") if is_bare else call.code(_NEW)
     for use in call.uses():
         parent = use.parent
         if attribute_on(use) == "version":
