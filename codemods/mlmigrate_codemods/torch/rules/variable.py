@@ -25,8 +25,12 @@ def variable(call: Call) -> Match | None:
         advice = "`Variable` still works, but ignores `volatile`. Check what is unpacked into it."
         return report(call, advice)
     flag, volatile = call.arg(1, "requires_grad"), call.arg(2, "volatile")
-    if volatile and volatile.literal is not False and versions(call).starts_before("0.4"):
-        return None  # torch/volatile unwraps it, together with its no_grad
+    if volatile and volatile.literal is not False:
+        if versions(call).starts_before("0.4"):
+            return None  # torch/volatile unwraps it, together with its no_grad
+        # It may be older than its project, or what an earlier run had to leave.
+        advice = "Run the code that uses this under `torch.no_grad()`, or drop the flag."
+        return report(call, f"`volatile` has been ignored since 0.4. {advice}")
     dtypes = tensor(call.arg(0, "data")).dtypes
     if flag and flag.literal is True and dtypes and "float" not in dtypes:
         return report(call, "An integer tensor cannot require gradients. Drop `requires_grad`.")
