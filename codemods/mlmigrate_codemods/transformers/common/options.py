@@ -3,8 +3,9 @@
 import ast
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 
-from mlmigrate.api import Call, Edit, Match, Node, fix, report
+from mlmigrate.api import Call, Edit, Match, Node, Project, fix, report
 from mlmigrate_codemods.torch.common.evidence import method_called_on
 from mlmigrate_codemods.transformers.common.evidence import index_on, is_read
 
@@ -27,10 +28,22 @@ def unpacked_by(call: Call) -> list[Node]:
     return [k.child("value") for k in call.children("keywords") if k.ast.arg is None]
 
 
+def is_mentioned(node: Node, word: str) -> bool:
+    """Whether any file has the word. It saves following `**kwargs` through a whole framework."""
+    return node.project.shared(_mention_test(word))
+
+
+@cache
+def _mention_test(word: str) -> Callable[[Project], bool]:
+    return lambda project: next(project.mentioning(word), None) is not None
+
+
 def options(call: Call, name: str) -> list[Option]:
     """Each place where the call's argument of this name is written."""
     if name in call.keywords:
         return [Option(call.keywords[name])]
+    if not unpacked_by(call) or not is_mentioned(call, name):
+        return []
     origins = [origin for mapping in unpacked_by(call) for origin in mapping.origins()]
     found = [option for origin in origins for option in _written_in(origin, name)]
     for use in (use for origin in origins for use in origin.uses()):
