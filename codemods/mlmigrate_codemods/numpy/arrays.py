@@ -46,6 +46,13 @@ _BYTE_MODES: dict[object, int] = {"L": 2, "P": 2, "RGB": 3, "RGBA": 3}
 _SIZE_POSITIONS = {"choice": 1, "randint": 2, "uniform": 2, "normal": 2, "random": 0}
 
 
+def numpy_name(call: Call) -> str:
+    """Its `qualname`, but `scipy.floor` and the like were NumPy's own functions."""
+    name = call.qualname or ""
+    is_repeated = name.rpartition(".")[0] in ("scipy", "scipy.random")
+    return "numpy" + name.removeprefix("scipy") if is_repeated else name
+
+
 def numeric(node: Node) -> Numeric | None:
     """What all the origins agree on, if each is an array or a number."""
     found = trace(node, _classify)
@@ -121,7 +128,7 @@ def _rank_of_shape(shape: Node | None) -> int | None:
 
 
 def _result(call: Call) -> Numeric | None:
-    name, first = call.qualname or "", call.arg(0)
+    name, first = numpy_name(call), call.arg(0)
     package, _, last = name.rpartition(".")
     if call.unpacks:
         return None

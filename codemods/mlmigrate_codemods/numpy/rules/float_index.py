@@ -10,6 +10,7 @@ from mlmigrate_codemods.numpy.arrays import (
     is_array,
     is_int,
     numeric,
+    numpy_name,
 )
 from mlmigrate_codemods.scientific.tracing import is_opaque
 
@@ -89,7 +90,7 @@ def _is_float(node: Node) -> bool:
 
 
 def _is_rounding(node: Node) -> bool:
-    return isinstance(node, Call) and node.qualname in ROUNDERS
+    return isinstance(node, Call) and numpy_name(node) in ROUNDERS
 
 
 def _is_sequence(node: Node) -> bool:
@@ -104,7 +105,7 @@ def _at_rounding(node: Node) -> list[Edit]:
     origin = node.definition if isinstance(node, Name) else node
     if origin.scope != node.scope:
         return []
-    if isinstance(origin, Call) and origin.qualname in ROUNDERS and len(origin.args) == 1:
+    if isinstance(origin, Call) and numpy_name(origin) in ROUNDERS and len(origin.args) == 1:
         return [] if origin.keywords else [_truncate(origin)]
     if not (isinstance(node, Operation) and node.operator in ("+", "-", "*")):
         return []
