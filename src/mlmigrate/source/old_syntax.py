@@ -260,11 +260,13 @@ class _Stage:
             if owner.type in lambdas and owner is not parameters.parent:
                 continue
             words = [leaf.value for leaf in node.leaves() if leaf.type == token.NAME]
+            is_at_keyword = self.start(node) == self.end(parameters.prev_sibling)  # lambda(x): x
+            gap = " " if is_at_keyword else ""
             if node.children[1].type == token.NAME:  # brackets round one name unpack nothing
-                self.swap("tuple parameters", node, words[0])
+                self.swap("tuple parameters", node, gap + words[0])
                 continue
             name = self.unused_name("_".join(words))
-            self.swap("tuple parameters", node, name)
+            self.swap("tuple parameters", node, gap + name)
             yield node, name
 
     def find_mixed_indents(self) -> dict[int, str]:
