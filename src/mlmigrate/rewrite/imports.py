@@ -1,8 +1,9 @@
 """The imports that come and go with the chosen edits."""
 
 import ast
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ from mlmigrate.source.syntax import Syntax, place_of
 from mlmigrate.source.text import Span
 
 _LONGEST_LINE = 88
+_LOOKS_UP = re.compile(r"\b(__all__|eval|exec|globals|locals|vars|sys\.modules|typing)\b")
 
 
 class Removable(NamedTuple):
@@ -170,13 +172,22 @@ def _library(statement: ast.Import | ast.ImportFrom, alias: ast.alias) -> str:
 
 
 def _in_use(syntax: Syntax) -> set[object]:
-    """Strings count, for `__all__` and quoted annotations."""
     speller = Speller(syntax)
     imported = {bound_name(alias) for alias in speller.aliases}
-    used: set[object] = {node.value for node in syntax.parents if isinstance(node, ast.Constant)}
+    used = _quoted_names(syntax, imported)
     for node in syntax.parents:
         if isinstance(node, ast.Name) and node.id in imported and node.id not in used:
             bindings = speller.bindings(node.id, node)
             if any(isinstance(binding, ast.alias) for binding in bindings):
                 used.add(node.id)
     return used
+
+
+def _quoted_names(syntax: Syntax, names: Collection[object]) -> set[object]:
+    """Those in `__all__` and annotations, and in any string if the file looks names up."""
+    strings = [n for n in syntax.parents if isinstance(n, ast.Constant) and n.value in names]
+    if not strings or _LOOKS_UP.search(syntax.text):
+        return {string.value for string in strings}
+    fields = (getattr(n, f, None) for n in syntax.parents for f in ("annotation", "returns"))
+    annotated = {node for annotation in fields if annotation for node in ast.walk(annotation)}
+    return {string.value for string in strings if string in annotated}
