@@ -100,8 +100,7 @@ def _libraries() -> frozenset[str]:
 
 def _target(location: Path, sources: Sources) -> Target:
     unit, document = sources.units[location], sources.documents[location]
-    is_package = location.stem == "__init__"  # whose imports are its interface
-    exported = frozenset(unit.summary.globals if is_package else unit.exported)
+    exported = frozenset(unit.exported)
     exported |= document.notebook.unread_words if document.notebook else set()
     return Target(document, Removable(_libraries(), exported))
 
