@@ -84,6 +84,16 @@ def test_an_old_python_dates_the_libraries(project):
     assert interval() == "0.1..1.4"
 
 
+@pytest.mark.parametrize(("listed", "confidence"), [("2.7", "safe"), ("3.5", "manual")])
+def test_a_package_for_both_pythons_keeps_its_true_division(listed, confidence, project):
+    setup = f"setup(classifiers=['Programming Language :: Python :: {listed}'])\n"
+    lay_out(project, {"setup.py": setup, "a.py": "half = 1 / 2\n", "demo.py": "print 'half'\n"})
+
+    found = {finding.rule: finding.confidence for finding in mlmigrate.plan(".").findings}
+
+    assert found == {"python/integer-division": confidence, "syntax/old-syntax": "safe"}
+
+
 def test_the_commit_date_is_the_last_resort(project, monkeypatch):
     monkeypatch.setenv("GIT_COMMITTER_DATE", "2019-06-01T12:00:00")
     lay_out(project, {"a.py": LOAD})

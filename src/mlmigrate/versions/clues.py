@@ -21,6 +21,8 @@ from mlmigrate.versions.ranges import Range
 if TYPE_CHECKING:
     from mlmigrate.matching.rules import Pack
 
+_CLASSIFIER = re.compile(r"Programming Language :: Python :: 3\b")
+
 
 class Clue(NamedTuple):
     low: Version | None
@@ -45,6 +47,9 @@ def declared_clues(pack: Pack, declaration: Declaration) -> Iterator[Clue]:
             ]
             exact = f"{found.name}=={pinned[0]}" if pinned else None
             yield Clue(*bounds(pack, found.versions), words, declaration.trust, exact)
+    if pack.is_language and (claim := _CLASSIFIER.search(text)):
+        # It counts as code does, and so widens the interval if another clue says Python 2.
+        yield Clue(Version("3.0"), None, f"{declaration.where(claim.start())} lists Python 3")
     if declaration.trust is Trust.PROSE:
         for offset, words, versions in mentions(text, history.packages):
             low, high = bounds(pack, versions)
