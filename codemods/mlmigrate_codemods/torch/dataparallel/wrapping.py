@@ -16,9 +16,38 @@ def wraps_of(node: Node) -> list[Call]:
     """The `DataParallel(...)` and `DistributedDataParallel(...)` calls whose result may be here."""
     if not any(map(is_wrapper, node.value.of(Object))):
         return []
-    makers = (origin for origin in node.origins() if isinstance(origin, Call))
-    wraps = {wrap: None for maker in makers for wrap in _behind(maker, set())}
+    wraps = {wrap: None for maker in _makers(node) for wrap in _behind(maker, set())}
     return [wrap for wrap in wraps if not _always_precedes(node, wrap)]
+
+
+def _makers(node: Node) -> list[Node]:
+    """Its origins, less those whose only way here is closed to wrappers."""
+    if not any(map(_is_bare_choice, node.sources())):
+        return node.origins()
+    reached, pending = {node}, [node]
+    while pending:
+        step = pending.pop()
+        earlier = set() if _is_bare_choice(step) else {*step.previous()} - reached
+        reached |= earlier
+        pending += earlier
+    return [origin for origin in node.origins() if origin in reached]
+
+
+def _is_bare_choice(node: Node) -> bool:
+    """The last `m` of `m.module if is_parallel(m) else m`, or of two such `return` statements."""
+    if isinstance(node.parent.ast, ast.IfExp):
+        choices = [node.parent.child("body"), node.parent.child("orelse")]
+    elif isinstance(node.parent.ast, ast.Return):
+        returns = (step for step in node.scope.walk() if isinstance(step.ast, ast.Return))
+        choices = [value for step in returns for value in step.children("value")]
+    else:
+        return False
+    return any(
+        isinstance(other, Attribute)
+        and other.name == "module"
+        and other.receiver.is_spelt_like(node)
+        for other in choices
+    )
 
 
 def _behind(maker: Node, seen: set[Node]) -> list[Call]:
@@ -29,7 +58,7 @@ def _behind(maker: Node, seen: set[Node]) -> list[Call]:
     if maker.qualname in (DATA_PARALLEL, DISTRIBUTED):
         return [maker]
     is_passed_on = maker.receiver and any(map(is_wrapper, maker.value))
-    origins = maker.receiver.origins() if maker.receiver and is_passed_on else []
+    origins = _makers(maker.receiver) if maker.receiver and is_passed_on else []
     return [wrap for origin in origins for wrap in _behind(origin, seen)]
 
 

@@ -61,7 +61,7 @@ def attribute(node: Attribute | Subscript) -> Match | None:
         return None
     message = f"`{model.text}` may be a wrapper, which does not pass this on to the model."
     is_read = isinstance(node.ast.ctx, ast.Load)
-    if not is_read and (reader := _introspection(wraps)):
+    if not is_read and (reader := _introspection(wraps, node)):
         return report(
             node, f"{message} Set it on both.", f"the wrapper is examined at {reader.where}"
         )
@@ -89,11 +89,13 @@ def _is_the_models(node: Attribute, wraps: list[Call], has_rivals: bool) -> bool
     return not (has_rivals or name.startswith("_") or stores)
 
 
-def _introspection(wraps: list[Call]) -> Node | None:
+def _introspection(wraps: list[Call], store: Node) -> Node | None:
     """A use that would no longer find on the wrapper what is set on the model instead."""
     for use in (use for wrap in wraps for use in wrap.uses()):
         asked = use.parent.children("args")[1:] if use.parent.qualname == "builtins.hasattr" else []
         is_asked = any(name.literal != "module" for name in asked)
+        if isinstance(store, Attribute) and isinstance(use.parent, Call):  # copy(model, ["name"])
+            is_asked = is_asked or any(part.literal == store.name for part in use.parent.walk())
         if is_asked or attribute_on(use) == "__dict__" or use.parent.qualname == "builtins.vars":
             return use
     return None
