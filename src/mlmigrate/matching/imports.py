@@ -110,7 +110,9 @@ def rename_module(alias: Node, new: str) -> list[Edit]:
     uses, speller = local_uses(alias), alias._file.speller
     rivals = {rival for use in uses for rival in speller.bindings(new, use.ast)}
     is_taken = not all(isinstance(r, ast.alias) and r.name == new and not r.asname for r in rivals)
-    if is_taken or is_exported(alias):
+    others = {binding for use in uses for binding in speller.bindings(use.ast.id, use.ast)}
+    is_shared = not all(isinstance(b, ast.alias) and b.name == alias.ast.name for b in others)
+    if is_taken or is_shared or is_exported(alias):
         return [repoint(alias, new)]
     is_imported = all(speller.spell(f"{new}._", use.ast)[1] is None for use in uses)
     wanted = [] if is_imported else [NewImport(new, None, None, place_of(alias.parent.ast))]
