@@ -16,4 +16,6 @@ def version_names(release: Version) -> dict[str, object]:
         "sys.version": "{}.{}.{}".format(*number),
         **{f"{six}.PY2": release.major == 2 for six in ("six", "torch._six", "future.utils")},
         **{f"{six}.PY3": release.major == 3 for six in ("six", "torch._six", "future.utils")},
+        # A project's own flags, however it sets them.
+        **{f"{lead}PY{n}": release.major == n for lead in ("", "_", "IS_") for n in (2, 3)},
     }

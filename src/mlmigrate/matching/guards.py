@@ -2,6 +2,7 @@
 
 import ast
 import operator
+import re
 from collections.abc import Callable, Mapping
 from enum import Enum
 from typing import Any
@@ -43,6 +44,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 # Code catches these for a full GPU, a singular matrix or the end of its data.
 _ORDINARY_ERRORS = {"RuntimeError", "StopIteration"}
+_REQUIREMENT = re.compile(r"([\w-]* *[<>=!~]+ *)?\d+\.\d[\w.]*")
 _STRING_METHODS = ("startswith", "split", "partition", "replace")
 
 
@@ -139,7 +141,7 @@ class Guards:
 
     def _mentions_version(self, test: Node, depth: int) -> bool:
         for node in test.walk():
-            if node.qualname in self._values or self._probed(node):
+            if _spelling(node) in self._values or self._probed(node) or self._asks_helper(node):
                 return True
             is_followed = depth < 3 and isinstance(node, Name | Attribute | Call)
             assigned = _assigned(node) if is_followed else None
@@ -150,6 +152,16 @@ class Guards:
             if any(arg.qualname in self._values for call in calls for arg in call.args):
                 return True
         return False
+
+    def _asks_helper(self, node: Node) -> bool:
+        """As in `is_acme(">=", "2.0")`, `compare("acme", ge, "2.0")` or `Has("acme>2.0")`."""
+        if not isinstance(node, Call) or (node.qualname or "").startswith(f"{self._pack.name}."):
+            return False
+        strings = [arg.literal for arg in node.args if isinstance(arg.literal, str)]
+        if not any(map(_REQUIREMENT.fullmatch, strings)):
+            return False
+        words = " ".join([node.function.text.rpartition(".")[2], *strings])
+        return self._pack.name in re.findall("[a-z]+", words.lower())
 
     def _decide(self, test: Node) -> bool | None:
         if isinstance(test.ast, ast.BoolOp):
@@ -167,8 +179,8 @@ class Guards:
         def value(child: Node) -> Any:
             return self._evaluate(child, variables)
 
-        if node.qualname in self._values and not isinstance(node, Call):
-            return self._values[node.qualname or ""]
+        if _spelling(node) in self._values and not isinstance(node, Call):
+            return self._values[_spelling(node)]
         if (probed := self._probed(node)) and self._has(probed) is not None:
             return self._has(probed)
         match node.ast:
@@ -209,6 +221,10 @@ class Guards:
             raise _Opaque
         whole, position = assigned
         return value(whole) if position is None else value(whole)[position]
+
+
+def _spelling(node: Node) -> str:
+    return node.qualname or (node.name if isinstance(node, Name) else "")
 
 
 def _assigned(node: Node) -> tuple[Node, int | None] | None:

@@ -40,7 +40,7 @@ def builtins(node: Node) -> Match | None:
         -steps = [unicode(n) for n in xrange(3)]
         +steps = [str(n) for n in range(3)]
     """
-    if not isinstance(node, Name) or not is_builtin(node) or _has_stand_in(node):
+    if not isinstance(node, Name) or not is_builtin(node) or _has_stand_in(node) or _is_probe(node):
         return None
     name, call = node.name, call_of(node)
     if name == "unicode" and call and len(call.args) + len(call.keywords) > 1:
@@ -60,6 +60,17 @@ def _has_stand_in(node: Name) -> bool:
     attempt = node.statement.parent
     handlers = attempt.children("handlers") if len(attempt.children("body")) <= 2 else []
     return any(any(variables(h, _RENAMED.get(node.name, ""))) for h in handlers)
+
+
+def _is_probe(node: Name) -> bool:
+    """It is named only to see whether that raises, and so which Python this is."""
+    statement, attempt = node.parent, node.parent.parent
+    is_bare = isinstance(statement.ast, ast.Expr | ast.Assign)
+    if not is_bare or statement not in attempt.children("body")[:1]:
+        return False
+    handlers = attempt.children("handlers")
+    caught = (ast.unparse(handler.ast.type or ast.Name("Exception")) for handler in handlers)
+    return any("Exception" in names or "NameError" in names for names in caught)
 
 
 def _merged(node: Name) -> Edit | None:
