@@ -50,7 +50,7 @@ def attribute(node: Attribute | Subscript) -> Match | None:
     """
     model = node.receiver
     wraps = [wrap for wrap in wraps_of(model) if not is_excluded(node, wrap)]
-    if not wraps or is_unwrapped_somewhere(model):
+    if not wraps or is_unwrapped_somewhere(model) or _is_of_another_class(model):
         return None
     inside = {fact for wrap in wraps for fact in inner(wrap).value}
     has_rivals = any(fact not in inside and not is_wrapper(fact) for fact in model.value.known)
@@ -69,9 +69,20 @@ def attribute(node: Attribute | Subscript) -> Match | None:
     return fix(node, message, edit, safe=is_read, evidence=evidence(wraps[0]))
 
 
+def _is_of_another_class(model: Node) -> bool:
+    """It has passed an `isinstance` test that a wrapper fails."""
+    for test, holds in model.conditions:
+        is_test = holds and isinstance(test, Call) and test.qualname == "builtins.isinstance"
+        if is_test and (args := test.children("args"))[1:] and args[0].is_spelt_like(model):
+            names = [cls.qualname for cls in args[1].children("elts") or args[1:]]
+            if all(name and not name.endswith(("Module", "Parallel")) for name in names):
+                return True
+    return False
+
+
 def _is_the_models(node: Attribute, wraps: list[Call], has_rivals: bool) -> bool:
     name = node.name
-    if name in _OF_MODULES | _OF_WRAPPERS or name.startswith("register_"):
+    if name in _OF_MODULES | _OF_WRAPPERS or name.startswith("register_") or name in dir(object):
         return False
     if name in _OF_DISTRIBUTED and any("Distributed" in (wrap.qualname or "") for wrap in wraps):
         return False
