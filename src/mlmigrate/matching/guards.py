@@ -96,6 +96,8 @@ class Guards:
                 }
                 if is_probe and any(self._is_newer(n) for line in body for n in line.walk()):
                     return True
+                if "TypeError" in _caught(inner.ast) and _is_second_try(node, body):
+                    return True
         return False
 
     def _is_newer(self, node: Node) -> bool:
@@ -221,6 +223,12 @@ class Guards:
             raise _Opaque
         whole, position = assigned
         return value(whole) if position is None else value(whole)[position]
+
+
+def _is_second_try(node: Node, body: list[Node]) -> bool:
+    """The same function again, with the arguments that an older release takes."""
+    calls = (part for line in body for part in line.walk() if isinstance(part, Call))
+    return isinstance(node, Call) and any(node.function.is_spelt_like(c.function) for c in calls)
 
 
 def _spelling(node: Node) -> str:
