@@ -25,6 +25,8 @@ def cat_scalars(call: Call) -> Match | None:
     items = believe(sequence.items())
     if items.rank == 0 and items.has_sure_rank:
         edit = call.function.rename("torch.stack")
+    elif not versions(call).starts_before("0.4"):
+        return None  # it has run with 0-d tensors about, so none of them gets here
     elif versions(call).reaches("1.7"):
         edit = sequence.replace("torch.atleast_1d({x})", x=sequence)
     else:
