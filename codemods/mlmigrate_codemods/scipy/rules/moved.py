@@ -12,7 +12,8 @@ _FROM_NUMPY = (
     "median meshgrid mgrid minimum mod multiply nan NaN:nan nan_to_num ndarray newaxis nonzero "
     "ones ones_like outer percentile pi poly1d polyfit polyval prod r_ c_ random ravel real repeat "
     "reshape roll save savetxt shape sign sin sinh size sort square squeeze stack std subtract sum "
-    "tan tanh tile trace transpose uint8 unique var vectorize vstack where zeros zeros_like"
+    "tan tanh tile trace transpose uint8 unique var vectorize vstack where zeros zeros_like "
+    "asmatrix product:prod resize"
 )
 _WINDOWS = (
     "barthann bartlett blackman blackmanharris bohman boxcar chebwin cosine exponential flattop "
