@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-tensorflow docs
+.PHONY: demo test test-tensorflow ecosystem docs
 
 # Migrate a copy of demo/, then run it on today's torch.
 demo: .venv/ready
@@ -19,6 +19,10 @@ test: .venv/ready
 # Run what the TensorFlow rules write, in an environment of its own.
 test-tensorflow: .venv/ready .venv-tensorflow/ready
 	TENSORFLOW_PYTHON="$$PWD/.venv-tensorflow/bin/python" $(BIN)/pytest -q tests/test_tensorflow.py
+
+# Migrate real releases from PyPI, and check the results. ARGS may name some.
+ecosystem: .venv/ready
+	$(BIN)/python -m ecosystem $(ARGS)
 
 docs: .venv/ready
 	$(BIN)/python scripts/rule_reference.py > docs/rules.md

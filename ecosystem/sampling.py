@@ -1,0 +1,47 @@
+"""Draw edits from the last run, and show each with the code around it."""
+
+import random
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from pathlib import Path
+
+from ecosystem.corpus import Release
+from ecosystem.migrating import Edit, Report
+from ecosystem.workspace import Workspace
+
+
+def draw(
+    releases: Sequence[Release], work: Workspace, size: int, seed: int, confidence: str | None
+) -> list[tuple[Release, Edit]]:
+    """Every edit is as likely as any other."""
+    edits = [
+        (release, edit)
+        for release in releases
+        for edit in sorted(Report.parse(work.report(release).read_text()).edits)
+        if confidence in (None, edit.confidence)
+    ]
+    chosen = random.Random(seed).sample(range(len(edits)), min(size, len(edits)))
+    return [edits[index] for index in sorted(chosen)]
+
+
+def describe(release: Release, edit: Edit, work: Workspace, context: int) -> str:
+    lines = [f"== {release.title} {edit} {edit.confidence}", edit.message, edit.evidence]
+    old, new = (
+        _lines(folder / edit.path) for folder in (work.original(release), work.copy(release))
+    )
+    lines += [text for number, text in _diff(old, new) if abs(number - edit.line) <= context]
+    return "\n".join(filter(None, lines)) + "\n"
+
+
+def _lines(file: Path) -> list[str]:
+    return [line.decode(errors="replace") for line in file.read_bytes().splitlines()]
+
+
+def _diff(old: list[str], new: list[str]) -> Iterator[tuple[int, str]]:
+    """The whole file, each line with the number of the nearest old one."""
+    for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        for index in range(start, end):
+            yield index + 1, f"{index + 1:5} {' ' if tag == 'equal' else '-'}{old[index]}"
+        if tag != "equal":
+            for offset, line in enumerate(new[new_start:new_end]):
+                yield min(start + offset + 1, max(end, start + 1)), f"      +{line}"
