@@ -12,7 +12,8 @@ _FROM_NUMPY = (
     "median meshgrid mgrid minimum mod multiply nan NaN:nan nan_to_num ndarray newaxis nonzero "
     "ones ones_like outer percentile pi poly1d polyfit polyval prod r_ c_ random ravel real repeat "
     "reshape roll save savetxt shape sign sin sinh size sort square squeeze stack std subtract sum "
-    "tan tanh tile trace transpose uint8 unique var vectorize vstack where zeros zeros_like"
+    "tan tanh tile trace transpose uint8 unique var vectorize vstack where zeros zeros_like "
+    "asmatrix product:prod resize"
 )
 _WINDOWS = (
     "barthann bartlett blackman blackmanharris bohman boxcar chebwin cosine exponential flattop "
@@ -34,8 +35,8 @@ _ROWS = {
     "1.4": {
         **moved("scipy", "numpy", _FROM_NUMPY),
         **moved("scipy", "numpy.random", "rand randn"),
-        # These gave complex numbers outside the real domain.
-        **moved("scipy", "numpy.emath", "sqrt log log2 log10 power arccos arcsin arctanh"),
+        # These gave complex numbers outside the real domain. `numpy.emath` cannot be imported from.
+        **moved("scipy", "numpy.lib.scimath", "sqrt log log2 log10 power arccos arcsin arctanh"),
         "scipy.ifft": "numpy.fft.ifft",
     },
     "1.7": {"scipy.linalg.pinv2": "scipy.linalg.pinv"},
@@ -89,7 +90,7 @@ def moved_name(node: Node) -> Match | None:
 
     Covers the mathematics of `scipy.misc`, the windows, inner modules such as `ndimage.filters`,
     and NumPy's functions, which `scipy` used to repeat. `scipy.sqrt` and `scipy.log` gave complex
-    numbers for negative ones, as those of `numpy.emath` do.
+    numbers for negative ones, as those of `numpy.lib.scimath` do.
 
         -from scipy.misc import comb
         +from scipy.special import comb

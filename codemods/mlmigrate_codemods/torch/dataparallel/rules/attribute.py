@@ -49,7 +49,7 @@ def attribute(node: Attribute | Subscript) -> Match | None:
     """
     model = node.receiver
     wraps = [wrap for wrap in wraps_of(model) if not is_excluded(node, wrap)]
-    if not wraps or is_unwrapped_somewhere(model):
+    if not wraps or is_unwrapped_somewhere(model) or _is_of_another_class(model):
         return None
     inside = {fact for wrap in wraps for fact in inner(wrap).value}
     has_rivals = any(fact not in inside and not is_wrapper(fact) for fact in model.value.known)
@@ -60,7 +60,7 @@ def attribute(node: Attribute | Subscript) -> Match | None:
         return None
     message = f"`{model.text}` may be a wrapper, which does not pass this on to the model."
     is_read = isinstance(node.ast.ctx, ast.Load)
-    if not is_read and (reader := _introspection(wraps)):
+    if not is_read and (reader := _introspection(wraps, node)):
         return report(
             node, f"{message} Set it on both.", f"the wrapper is examined at {reader.where}"
         )
@@ -68,9 +68,20 @@ def attribute(node: Attribute | Subscript) -> Match | None:
     return fix(node, message, edit, safe=is_read, evidence=evidence(wraps[0]))
 
 
+def _is_of_another_class(model: Node) -> bool:
+    """It has passed an `isinstance` test that a wrapper fails."""
+    for test, holds in model.conditions:
+        is_test = holds and isinstance(test, Call) and test.qualname == "builtins.isinstance"
+        if is_test and (args := test.children("args"))[1:] and args[0].is_spelt_like(model):
+            names = [cls.qualname for cls in args[1].children("elts") or args[1:]]
+            if all(name and not name.endswith(("Module", "Parallel")) for name in names):
+                return True
+    return False
+
+
 def _is_the_models(node: Attribute, wraps: list[Call], has_rivals: bool) -> bool:
     name = node.name
-    if name in _OF_MODULES | _OF_WRAPPERS or name.startswith("register_"):
+    if name in _OF_MODULES | _OF_WRAPPERS or name.startswith("register_") or name in dir(object):
         return False
     if name in _OF_DISTRIBUTED and any("Distributed" in (wrap.qualname or "") for wrap in wraps):
         return False
@@ -88,11 +99,13 @@ def _is_the_models(node: Attribute, wraps: list[Call], has_rivals: bool) -> bool
     return not (has_rivals or name.startswith("_") or stores)
 
 
-def _introspection(wraps: list[Call]) -> Node | None:
+def _introspection(wraps: list[Call], store: Node) -> Node | None:
     """A use that would no longer find on the wrapper what is set on the model instead."""
     for use in (use for wrap in wraps for use in wrap.uses()):
         asked = use.parent.children("args")[1:] if use.parent.qualname == "builtins.hasattr" else []
         is_asked = any(name.literal != "module" for name in asked)
+        if isinstance(store, Attribute) and isinstance(use.parent, Call):  # copy(model, ["name"])
+            is_asked = is_asked or any(part.literal == store.name for part in use.parent.walk())
         if is_asked or attribute_on(use) == "__dict__" or use.parent.qualname == "builtins.vars":
             return use
     return None
