@@ -7,7 +7,7 @@ import pytest
 from cases import lay_out
 from commands import NEW, OLD, RANGE, git
 from mlmigrate import plan
-from mlmigrate.planning import reading
+from mlmigrate.planning import workers
 
 
 @pytest.mark.parametrize(
@@ -174,7 +174,7 @@ def test_a_librarys_async_keyword_is_reported(project):
 
 def test_worker_processes_give_the_same_plan(project, monkeypatch):
     lay_out(project, SPLIT | {"bad.py": "def f(:\n"})
-    monkeypatch.setattr(reading, "_FILES_WORTH_A_POOL", 2)
+    monkeypatch.setattr(workers, "_BYTES_WORTH_A_POOL", 2)
 
     alone, together = plan(".", RANGE, jobs=1), plan(".", RANGE, jobs=2)
 

@@ -33,7 +33,7 @@ _COMMON_METHODS |= {"__call__", "close", "flush", "load", "next", "read", "save"
 _DEEPEST_WRAPPING = 6
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Call:
     """One call, explicit or implied by a subscript or a loop. Models see it as an Invocation."""
 

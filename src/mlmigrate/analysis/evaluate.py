@@ -9,7 +9,7 @@ from mlmigrate.analysis import builtins
 from mlmigrate.analysis.calls import Call
 from mlmigrate.analysis.classes import Classes
 from mlmigrate.analysis.graph import Cell, Graph, Group, Slot, Unit
-from mlmigrate.analysis.model import Facts, Model
+from mlmigrate.analysis.model import Facts, Model, answerers
 from mlmigrate.analysis.modules import Modules
 from mlmigrate.analysis.names import Names
 from mlmigrate.analysis.summary import Import, Signature
@@ -38,7 +38,7 @@ class Evaluator:
         self.graph = Graph()
         self.classes = Classes(self.graph)
         self.names = Names(self.graph, units, modules, models)
-        self.models = models
+        self._answerers = answerers(models)
         self.callers: dict[Cell, dict[Cell, int]] = defaultdict(dict)
         """For each function, its call sites and how many of their arguments stand for `self`."""
         self.callees: dict[Cell, dict[Cell, None]] = defaultdict(dict)
@@ -50,11 +50,12 @@ class Evaluator:
         self._operations = {n[3:]: getattr(self, n) for n in dir(self) if n.startswith("on_")}
 
     def evaluate(self, cell: Cell) -> None:
-        self._operations[cell.term[0]](cell, *cell.term[1:])
+        term = cell.term
+        self._operations[term[0]](cell, *term[1:])
 
     def ask(self, question: str, *about: Any) -> Facts:
-        for model in self.models:
-            answer: Facts = getattr(model, question)(*about)
+        for answerer in self._answerers[question]:
+            answer: Facts = answerer(*about)
             if answer is not None:
                 return answer
         return None

@@ -33,12 +33,12 @@ class Expressions(Variables, ABC):
     def block(self, body: list[ast.stmt]) -> None: ...
 
     def expression(self, node: ast.expr) -> int:
-        return self.place(node, self._term(node))
+        term = self.load(node.id) if type(node) is ast.Name else self._term(node)
+        self.summary.places[node] = term
+        return term
 
     def _term(self, node: ast.expr) -> int:
         match node:
-            case ast.Name():
-                return self.load(node.id)
             case ast.Attribute():
                 return self.add("attribute", self.expression(node.value), node.attr, False)
             case ast.Constant():
@@ -112,10 +112,6 @@ class Expressions(Variables, ABC):
         match node:
             case ast.Call(ast.Name("super")) if self.scope.instance is not None:
                 return self.add("super", self.scope.cls, self.scope.instance)
-            case ast.Call(ast.Attribute(ast.Attribute(ast.Name("sys"), "path")), [*_, folder]):
-                texts = [n for n in ast.walk(folder) if isinstance(n, ast.Constant)]
-                texts.sort(key=lambda text: (text.lineno, text.col_offset))
-                self.summary.search_paths.append("/".join(str(t.value).strip("/") for t in texts))
         return self.add("call", function, receiver, name, args, keywords)
 
     def _sequence(self, node: ast.List | ast.Tuple | ast.Set) -> int:

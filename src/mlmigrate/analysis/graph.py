@@ -38,6 +38,7 @@ class Unit:
     location: Path
     summary: Summary
     group: Group
+    search_paths: list[str]
     cells: list[Cell] = field(default_factory=list)
     exported: set[str] = field(default_factory=set)
     """The names that other files take from this one."""
@@ -138,6 +139,16 @@ class Graph:
     def peek(self, owner: Hashable, key: Hashable) -> Cell | None:
         return self._slots.get((owner, key))
 
+    def release(self) -> None:
+        cut(self._slots.values())
+        self._slots = {}
+
+
+def cut(cells: Iterable[Cell]) -> None:
+    for cell in cells:
+        cell.sources = cell.sinks = cell.readers = None
+        cell.facts = cell.term = ()
+
 
 def downstream(start: Cell) -> Iterator[Cell]:
     return _reach(start, lambda cell: cell.sinks or ())
@@ -161,10 +172,13 @@ def _merge(old: tuple[Fact, ...], new: tuple[Fact, ...]) -> tuple[Fact, ...]:
     """`old` itself when `new` adds nothing."""
     if old is new or old is _TOO_MANY or not new:
         return old
-    if any(type(fact) is TooMany for fact in new):
+    if TooMany in map(type, new):
         return _TOO_MANY
-    if not old and len(new) == 1:
-        return new
+    if len(new) == 1:
+        if not old:
+            return new
+        if id(new[0]) in map(id, old):
+            return old
     by_key = {fact.key: fact for fact in old}
     has_grown = False
     for fact in new:

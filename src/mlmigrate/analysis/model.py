@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import Protocol
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Protocol
 
 from mlmigrate.analysis.values import Fact, Value
 
@@ -93,3 +93,12 @@ class Model:
     def callback_argument(self, base: str, method: str) -> Facts:
         """What the library passes to a subclass's method that the project never calls itself."""
         return None
+
+
+def answerers(models: Sequence[Model]) -> dict[str, list[Callable[..., Any]]]:
+    """For each question, the methods of the models that override it."""
+    return {
+        name: [getattr(m, name) for m in models if getattr(type(m), name) is not default]
+        for name, default in vars(Model).items()
+        if callable(default)
+    }

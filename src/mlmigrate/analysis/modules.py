@@ -1,10 +1,12 @@
 """Resolve an import to a project file, from where the importing file stands."""
 
+import hashlib
 import os
 import re
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from copy import copy
 from pathlib import Path
 
 from mlmigrate.analysis.summary import Import
@@ -16,7 +18,10 @@ _OWN_IMPORT = re.compile(rb"^from\s+\.", re.M)
 class Modules:
     """A module is named by its path without the suffix; a package by its folder."""
 
-    def __init__(self, files: Iterable[Path], libraries: Collection[str]) -> None:
+    def __init__(
+        self, files: Iterable[Path], libraries: Collection[str], projects: Collection[Path]
+    ) -> None:
+        self._projects = set(projects)
         self._libraries = {*libraries, *sys.stdlib_module_names}
         self._files: dict[Path, Path] = {}
         self._folders: set[Path] = set()
@@ -28,10 +33,18 @@ class Modules:
             else:
                 self._files.setdefault(file.with_suffix(""), file)
             self._folders.update(file.parents)
+        self.signature = hashlib.sha256(ascii((self._files, sorted(projects))).encode()).digest()
+        """It changes when files come or go."""
         self._top_level = defaultdict(list)
         for module in self._files:
             if module.parent not in self._files:
                 self._top_level[module.name].append(module.parent)
+
+    def unused(self) -> "Modules":
+        """A copy without what it has looked up, to hand to another process."""
+        fresh = copy(self)
+        fresh._roots, fresh._texts = {}, {}
+        return fresh
 
     def file(self, module: Path) -> Path | None:
         return self._files.get(module)
@@ -73,7 +86,11 @@ class Modules:
         """A package may merely be named after a library. A copy has a version or an interface."""
         if library in sys.stdlib_module_names:
             return None
-        for folder in [*folders, *_nearest(self._top_level.get(library, []), importer)]:
+        project = next((folder for folder in importer.parents if folder in self._projects), None)
+        copies = [
+            f for f in self._top_level.get(library, []) if not project or f.is_relative_to(project)
+        ]
+        for folder in [*folders, *_nearest(copies, importer)]:
             package = folder / library
             if (init := self.file(package)) is None or init.parent != package:
                 continue

@@ -2,6 +2,7 @@
 
 import builtins
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 from mlmigrate.analysis.graph import Cell, Graph, Unit
@@ -26,15 +27,16 @@ class Names:
         self._units = units
         self._modules = modules
         self._models = models
+        self.imported = cache(self._canonical)
 
     def module(
         self, unit: Unit, source: Import, binds_top: bool = False
     ) -> Imported | ProjectModule:
         parts = [part for part in source.module.split(".") if part][: 1 if binds_top else None]
-        root = self._modules.root(source, unit.location, unit.summary.search_paths)
+        root = self._modules.root(source, unit.location, unit.search_paths)
         return ProjectModule(root.joinpath(*parts)) if root else self.imported(".".join(parts))
 
-    def imported(self, name: str) -> Imported:
+    def _canonical(self, name: str) -> Imported:
         for model in self._models:
             name = model.canonical(name)
         return Imported(name)

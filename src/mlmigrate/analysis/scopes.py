@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from mlmigrate.analysis.summary import Summary, Term
-from mlmigrate.source.syntax import place_of
 
 State = dict[str, int]
 
@@ -48,11 +47,11 @@ class Variables:
         return len(terms) - 1
 
     def place(self, node: ast.AST, term: int) -> int:
-        self.summary.places[place_of(node)] = term
+        self.summary.places[node] = term
         return term
 
     def term_at(self, node: ast.AST) -> int | None:
-        return self.summary.places.get(place_of(node))
+        return self.summary.places.get(node)
 
     def join(self, terms: Iterable[int]) -> int:
         distinct = list(dict.fromkeys(terms))

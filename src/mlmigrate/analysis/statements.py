@@ -149,12 +149,10 @@ class _Statements(Expressions):
         for alias in node.names:
             if isinstance(node, ast.Import):
                 source, top = Import(alias.name, 0), alias.name.partition(".")[0]
-                self.summary.imports.append(source)
                 term = self.add("import", source, alias.asname is None)
                 self.bind(alias.asname or top, self.place(alias, term))
                 continue
             source = Import(node.module or "", node.level)
-            self.summary.imports.append(Import(f"{source.module}.{alias.name}", node.level))
             if alias.name == "*":
                 self.summary.star_imports.append(source)
             else:

@@ -1,7 +1,6 @@
 """A file reduced to terms: what each expression computes, from which others.
 
-A summary depends on the file's text alone and is plain data, so it can be made in another
-process. A term is `(operation, *operands)`; operands that are terms are indices into the list.
+A term is `(operation, *operands)`; operands that are terms are indices into the list.
 `evaluate.py` has one method for each operation.
 """
 
@@ -38,13 +37,10 @@ class Import(NamedTuple):
 @dataclass
 class Summary:
     terms: list[Term] = field(default_factory=list)
-    places: dict[int, int] = field(default_factory=dict)
-    """The term of each expression, by `place_of`."""
+    places: dict[ast.AST, int] = field(default_factory=dict)
+    """The term of each expression."""
     globals: dict[str, int] = field(default_factory=dict)
-    imports: list[Import] = field(default_factory=list)
     star_imports: list[Import] = field(default_factory=list)
-    search_paths: list[str] = field(default_factory=list)
-    """Folders that the file adds to sys.path, relative to it."""
 
 
 OPERATORS: dict[type[ast.AST], str] = {

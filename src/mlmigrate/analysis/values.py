@@ -122,10 +122,11 @@ class TooMany(Fact):
 UNKNOWN = Unknown()
 NONE = Primitive(type(None), None)
 
+_OPAQUE = (Unknown, TooMany)
 _F = TypeVar("_F", bound=Fact)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # not frozen, which would make it slow to build
 class Value:
     """Everything that an expression may hold, under the program's old semantics."""
 
@@ -143,17 +144,28 @@ class Value:
     @property
     def known(self) -> list[Fact]:
         """The facts other than Unknown and None, on which no operation works."""
-        return [fact for fact in self.facts if not isinstance(fact, Unknown) and fact != NONE]
+        return [
+            fact
+            for fact in self.facts
+            if not isinstance(fact, Unknown) and not (type(fact) is Primitive and fact == NONE)
+        ]
 
     def only(self, kind: type[_F]) -> list[_F]:
         """The known facts if all are of this kind, else nothing."""
-        matching = [fact for fact in self.of(kind) if fact != NONE]
-        return matching if len(matching) == len(self.known) else []
+        matching = []
+        for fact in self.facts:
+            if type(fact) is Primitive and fact == NONE:
+                continue
+            if isinstance(fact, kind):
+                matching.append(fact)
+            elif not isinstance(fact, Unknown):
+                return []
+        return matching
 
     @property
     def is_certain(self) -> bool:
         """Whether every source of the value was seen and understood."""
-        return bool(self.facts) and not any(isinstance(f, Unknown | TooMany) for f in self.facts)
+        return bool(self.facts) and not any(isinstance(fact, _OPAQUE) for fact in self.facts)
 
     @property
     def constant(self) -> object:

@@ -4,6 +4,7 @@ import os
 import shlex
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from rich.text import Text
 
 from mlmigrate.cli.arrow import Repair
 from mlmigrate.cli.config import find_config
-from mlmigrate.cli.migrate import INTERRUPTED, request_for
+from mlmigrate.cli.migrate import INTERRUPTED, means_for, request_for
 from mlmigrate.cli.options import Options, shared_parameters
 from mlmigrate.cli.output import show_report
 from mlmigrate.diagnose.causes import Diagnosis, diagnose
@@ -23,7 +24,6 @@ from mlmigrate.diagnose.sites import Site
 from mlmigrate.diagnose.tracebacks import read_failures
 from mlmigrate.errors import UsageError
 from mlmigrate.planning.plans import Plan, WriteResult
-from mlmigrate.planning.reading import Progress
 from mlmigrate.report.explanation import explanation
 from mlmigrate.report.terminal import console_for, line, progress_bar
 from mlmigrate.report.wording import count
@@ -64,8 +64,10 @@ def _explain(**values: Any) -> int:
     if not failures:
         click.echo("migrate: the input holds no error or warning", err=True)
         return 1
-    with progress_bar() as progress:
-        project = _project(path, options, failures, progress)
+    project = _project(path, options, failures)
+    with progress_bar() as progress, ExitStack() as stack:
+        if project:
+            project.means = stack.enter_context(means_for(options, project.selection, progress))
         diagnoses = _distinct([diagnose(failure, project) for failure in failures])
     console = console_for(sys.stdout)
     for number, diagnosis in enumerate(diagnoses):
@@ -115,9 +117,7 @@ def _distinct(diagnoses: list[Diagnosis]) -> list[Diagnosis]:
     return [*reversed(by_cause.values()), *left[-3:]]
 
 
-def _project(
-    path: Path | None, options: Options, failures: list[Failure], progress: Progress
-) -> Site | None:
+def _project(path: Path | None, options: Options, failures: list[Failure]) -> Site | None:
     tails = (f.path.split("/")[-n:] for x in failures for f in x.frames[:50] for n in (1, 2, 3))
     is_named_here = (os.path.isfile(os.path.join(".", *tail)) for tail in tails)
     if path is None and not (is_project(Path()) or any(is_named_here)):
@@ -125,7 +125,7 @@ def _project(
     config = find_config([path or Path()])
     selection = without(select_files([path or Path()], []), config.root, config.exclude)
     request = request_for(options, config, detects=True)
-    return Site(selection, request, jobs=options.jobs or os.cpu_count() or 1, progress=progress)
+    return Site(selection, request)
 
 
 def _treat(site: Site, plan: Plan, options: Options, source: Path | None, is_named: bool) -> int:

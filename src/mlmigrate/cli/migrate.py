@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,14 @@ from mlmigrate.cli.arrow import Repair
 from mlmigrate.cli.config import Config, find_config
 from mlmigrate.cli.options import Options, parameters
 from mlmigrate.matching.rules import Pack
+from mlmigrate.planning.cache import Cache, user_cache
 from mlmigrate.planning.packs import installed_packs
 from mlmigrate.planning.passes import Pass
 from mlmigrate.planning.planner import plan_for
 from mlmigrate.planning.plans import Plan, WriteResult
-from mlmigrate.planning.reading import Progress
+from mlmigrate.planning.reading import Means, Progress
 from mlmigrate.planning.requests import Request, as_current, parse_ranges
+from mlmigrate.planning.workers import Workers
 from mlmigrate.source.discovery import Selection, select_files, select_text, without
 from mlmigrate.versions.environment import installed_targets
 
@@ -89,10 +92,18 @@ def make_plan(
     config = find_config([options.stdin_name or Path()] if options.reads_stdin else options.paths)
     request = request_for(options, config, own_packs)
     wanted = without(selection, config.root, config.exclude)
-    planned = plan_for(wanted, request, options.jobs or os.cpu_count() or 1, progress)
+    with means_for(options, selection, progress) as means:
+        planned = plan_for(wanted, request, means)
     if options.safe_only:
         return planned.only(fix for fix in planned.fixes if fix.confidence == "safe")
     return planned
+
+
+@contextmanager
+def means_for(options: Options, selection: Selection, progress: Progress) -> Iterator[Means]:
+    cache = Cache() if options.no_cache or options.reads_stdin else user_cache(selection.roots)
+    with Workers(options.jobs or os.cpu_count() or 1) as workers:
+        yield Means(workers, cache, progress)
 
 
 def _status(planned: Plan, result: WriteResult | None, is_check: bool) -> int:

@@ -34,6 +34,7 @@ class Options:
     bowler: tuple[Path, ...] = ()
     stdin_name: Path | None = None
     jobs: int | None = None
+    no_cache: bool = False
 
     @classmethod
     def parsed(cls, values: dict[str, Any]) -> "Options":
@@ -96,8 +97,9 @@ def parameters() -> list[click.Parameter]:
         click.Option(
             ["-j", "--jobs"],
             type=click.IntRange(min=1),
-            help="Processes for reading. Default: all cores.",
+            help="Processes to use. Default: all cores.",
         ),
+        _flag("--no-cache", help="Neither use nor keep the results of earlier runs."),
         click.Argument(["paths"], metavar="PATH...", nargs=-1, required=True, type=_FILE),
     ]
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 
 from mlmigrate.errors import UsageError
-from mlmigrate.planning.planner import read_project
-from mlmigrate.planning.reading import no_progress
+from mlmigrate.planning.reading import Means, read_sources
 from mlmigrate.planning.survey import Survey
+from mlmigrate.planning.workers import Workers
 from mlmigrate.report.escaping import printable
 from mlmigrate.report.old_environment import old_environment
 from mlmigrate.source.discovery import display_path, select_files
@@ -19,7 +19,8 @@ from mlmigrate.source.discovery import display_path, select_files
 def pins_command(path: Path) -> int:
     """Print a requirements file for running the code unmigrated."""
     selection = select_files([path], [])
-    sources = read_project(selection, os.cpu_count() or 1, no_progress)
+    with Workers(os.cpu_count() or 1) as workers:
+        sources = read_sources(selection, Means(workers))
     survey = Survey(selection, sources, is_strict=True)
     for error in (*selection.errors, *sources.errors):
         click.echo(printable(f"error: {error.path}: {error.message}"), err=True)

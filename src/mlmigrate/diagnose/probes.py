@@ -10,7 +10,7 @@ from mlmigrate.matching.rules import Rule
 from mlmigrate.planning.findings import Finding
 from mlmigrate.planning.packs import all_rules, find_rule, installed_packs
 from mlmigrate.planning.planner import plan_for
-from mlmigrate.planning.reading import no_progress
+from mlmigrate.planning.reading import Means
 from mlmigrate.planning.requests import Request, parse_ranges
 from mlmigrate.source.discovery import select_text
 
@@ -35,9 +35,7 @@ def _findings(text: str) -> dict[Rule, Finding]:
     if not text:
         return {}
     oldest = parse_ranges({name: pack.releases[0] for name, pack in installed_packs().items()})
-    plan = plan_for(
-        select_text(text.encode(errors="replace"), None), Request(oldest), 1, no_progress
-    )
+    plan = plan_for(select_text(text.encode(errors="replace"), None), Request(oldest), Means())
     return {rule: f for f in reversed(plan.findings) if (rule := find_rule(f.rule))}
 
 

@@ -14,15 +14,15 @@ from mlmigrate.diagnose.places import Place, find_place, place_at
 from mlmigrate.diagnose.tracing import Distances, trace
 from mlmigrate.matching.rules import Rule
 from mlmigrate.planning.packs import pack_of
-from mlmigrate.planning.planner import plan_from, read_project
+from mlmigrate.planning.planner import plan_from
 from mlmigrate.planning.plans import Plan
-from mlmigrate.planning.reading import Progress, Sources, no_progress
+from mlmigrate.planning.reading import Means, Sources, read_sources
 from mlmigrate.planning.requests import Request
-from mlmigrate.planning.runs import analyse
+from mlmigrate.planning.runs import Analysis
 from mlmigrate.rewrite.edits import Edit
 from mlmigrate.source.discovery import Selection
 from mlmigrate.source.document import Document
-from mlmigrate.source.parsing import deep_recursion
+from mlmigrate.source.parsing import heavy_work
 from mlmigrate.source.syntax import line_of
 from mlmigrate.versions.ranges import Range
 
@@ -35,8 +35,7 @@ class Site:
     """The folder from which its paths count."""
     package: str | None = None
     """Its name and version, if it is installed."""
-    jobs: int = 1
-    progress: Progress = no_progress
+    means: Means = field(default_factory=Means)
     _settled: dict[object, Plan] = field(default_factory=dict)
 
     @cached_property
@@ -58,8 +57,8 @@ class Site:
         files = [self._documents[place.path].location for place in places]
         if not files:
             return {}
-        with deep_recursion():
-            return trace(analyse(self._sources, files, self.plan.versions), places)
+        with heavy_work():
+            return trace(Analysis(self._sources, files).project(self.plan.versions), places)
 
     def detected(self, rule: Rule) -> Range | None:
         pack = pack_of(rule)
@@ -91,9 +90,9 @@ class Site:
     @cached_property
     def _sources(self) -> Sources:
         with contextlib.chdir(self.base):
-            return read_project(self.selection, self.jobs, self.progress)
+            return read_sources(self.selection, self.means)
 
     def _plan(self, request: Request) -> Plan:
         sources = self._sources
         with contextlib.chdir(self.base):
-            return plan_from(sources, self.selection, request, self.progress)
+            return plan_from(sources, self.selection, request, self.means)

@@ -20,13 +20,13 @@ _FARTHEST = 40
 
 def trace(project: Project, places: Sequence[Place]) -> Distances:
     """`places` has the innermost last."""
-    locations = {document.path: at for at, document in project._documents.items()}
+    files = {file.document.path: file for file in project._files.values()}
     distances: Distances = {}
     pending: deque[tuple[Cell, int]] = deque()
     for depth, place in enumerate(reversed(places)):
         start = _CALLER * bool(depth)
         distances.setdefault(place, start)
-        statement = _statement_at(project._file(locations[place.path]), place)
+        statement = _statement_at(files[place.path], place)
         if statement is None:
             continue
         if depth == 0 and isinstance(statement.ast, ast.Import | ast.ImportFrom):
@@ -51,7 +51,7 @@ def trace(project: Project, places: Sequence[Place]) -> Distances:
 def _inputs(project: Project) -> dict[Cell, list[Cell]]:
     """The cells that each was computed from."""
     inputs = defaultdict(list)
-    for unit in project._units.values():
+    for unit in (file.unit for file in project._files.values()):
         for cell in unit.cells:
             for reader in cell.readers or ():
                 inputs[reader].append(cell)

@@ -5,6 +5,7 @@ import operator
 import re
 from collections.abc import Callable, Mapping
 from enum import Enum
+from itertools import islice
 from typing import Any
 
 from packaging.version import Version
@@ -151,7 +152,11 @@ class Guards:
             if assigned and self._is_version_check(assigned[0], depth + 1):
                 return True
             # A helper of the project's may compare it, and return from several places.
-            calls = (s for s in node.sources()[:4] if isinstance(s, Call)) if is_followed else ()
+            calls = (
+                (s for s in islice(node._sources(), 4) if isinstance(s, Call))
+                if is_followed
+                else ()
+            )
             if any(arg.qualname in self._values for call in calls for arg in call.args):
                 return True
         return False
@@ -238,7 +243,7 @@ def _spelling(node: Node) -> str:
 
 def _assigned(node: Node) -> tuple[Node, int | None] | None:
     """The one expression that a variable or call gets its value from, and which part of it."""
-    for source in node.sources()[:4]:
+    for source in islice(node._sources(), 4):
         statement, unpacked = source.parent.parent, source.parent.children("elts")
         if source in unpacked and source.parent in statement.children("targets"):
             return statement.child("value"), unpacked.index(source)

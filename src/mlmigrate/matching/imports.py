@@ -19,10 +19,10 @@ def import_path(node: Node) -> str | None:
     if isinstance(node.ast, ast.alias):
         return _alias_path(node)
     if isinstance(node.ast, ast.Attribute):
-        owner = import_path(node.child("value"))
+        owner = node.child("value").import_path
         return owner and f"{owner}.{node.ast.attr}"
     alias = alias_behind(node) if isinstance(node.ast, ast.Name) else None
-    path = _alias_path(alias) if alias else None
+    path = alias.import_path if alias else None
     if alias is None or path is None:
         return None
     if alias.ast.name == "*":
@@ -55,16 +55,18 @@ def alias_behind(mention: Node) -> Node | None:
     if not isinstance(mention.ast, ast.Name) or not mention.qualname:
         return None
     file, word = mention._file, mention.ast.id
+    if word not in file.speller.imported and "*" not in file.speller.imported:
+        return None
     bindings = [file.node(node) for node in file.speller.bindings(word, mention.ast)]
     if bindings:
         if not all(isinstance(binding.ast, ast.alias) for binding in bindings):
             return None
         # The two sides of a version check may take one thing from its old and its new home.
-        paths = {_alias_path(alias) for alias in bindings if not binds_top(alias)}
+        paths = {alias.import_path for alias in bindings if not binds_top(alias)}
         return bindings[0] if len(paths) <= 1 else None
     solver = file.project._solver
     for star in reversed([a for a in map(file.node, file.speller.aliases) if a.ast.name == "*"]):
-        if solver.names.imported(f"{_alias_path(star)}.{word}").name == mention.qualname:
+        if solver.names.imported(f"{star.import_path}.{word}").name == mention.qualname:
             return star
     return None
 
@@ -76,7 +78,7 @@ def binds_top(alias: Node) -> bool:
 
 def local_uses(alias: Node) -> list[Node]:
     file, name = alias._file, bound_name(alias.ast)
-    names = (n for n in file.syntax.parents if isinstance(n, ast.Name) and n.id == name)
+    names = file.syntax.names.get(name or "", ())
     return [file.node(n) for n in names if alias.ast in file.speller.bindings(n.id, n)]
 
 

@@ -4,31 +4,24 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from mlmigrate.analysis.summary import OPERATORS
 from mlmigrate.analysis.values import Imported
 from mlmigrate.matching import editing
 from mlmigrate.matching.nodes import Filling, Node
+from mlmigrate.matching.remembering import remembered
 from mlmigrate.rewrite.edits import Edit
 from mlmigrate.source.syntax import FUNCTIONS
 
-if TYPE_CHECKING:
-    pass
-
 
 class Name(Node):
-    __slots__ = ()
-
     @property
     def name(self) -> str:
         return str(self.ast.id)
 
 
 class Attribute(Node):
-    __slots__ = ()
-
-    @property
+    @remembered
     def receiver(self) -> Node:
         return self.child("value")
 
@@ -38,9 +31,7 @@ class Attribute(Node):
 
 
 class Subscript(Node):
-    __slots__ = ()
-
-    @property
+    @remembered
     def receiver(self) -> Node:
         return self.child("value")
 
@@ -51,8 +42,6 @@ class Subscript(Node):
 
 class Operation(Node):
     """`a + b`, `a += b` or `a < b`. For a chain of comparisons, its first."""
-
-    __slots__ = ()
 
     @property
     def operator(self) -> str:
@@ -79,9 +68,7 @@ class Operation(Node):
 
 
 class Call(Node):
-    __slots__ = ()
-
-    @property
+    @remembered
     def function(self) -> Node:
         return self.child("func")
 
@@ -90,14 +77,14 @@ class Call(Node):
         """The library name of what is called."""
         return self.function._imported_name
 
-    @property
+    @remembered
     def receiver(self) -> Node | None:
         """`x` in `x.f()`, unless `f` is a library's function."""
         function = self.function
         is_method = isinstance(function, Attribute) and not function.value.only(Imported)
         return function.child("value") if is_method else None
 
-    @property
+    @remembered
     def method(self) -> str | None:
         return self.ast.func.attr if self.receiver else None
 
@@ -159,8 +146,6 @@ class Call(Node):
 
 class Function(Node):
     """A `def` or a lambda."""
-
-    __slots__ = ()
 
     @property
     def name(self) -> str:

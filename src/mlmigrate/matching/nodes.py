@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 from mlmigrate.analysis.graph import Cell, Slot, downstream, upstream
 from mlmigrate.analysis.values import Container, Imported, Instance, ProjectClass, Value
 from mlmigrate.matching import editing, imports
+from mlmigrate.matching.remembering import remembered
 from mlmigrate.rewrite.edits import Code, Edit
 from mlmigrate.rewrite.tidying import is_pure
-from mlmigrate.source.syntax import FUNCTIONS
+from mlmigrate.source.syntax import CHILD_FIELDS, FUNCTIONS, walk
 
 if TYPE_CHECKING:
     from mlmigrate.matching.project import File, Project
@@ -23,17 +24,9 @@ _EXITS = (ast.Return, ast.Continue, ast.Break)
 class Node:
     """Any node. `ast` is the standard library's, for what the properties do not cover."""
 
-    __slots__ = ("_file", "ast")
-
     def __init__(self, file: File, node: ast.AST) -> None:
         self._file = file
         self.ast: Any = node
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Node) and self.ast is other.ast
-
-    def __hash__(self) -> int:
-        return id(self.ast)
 
     def __repr__(self) -> str:
         return f"<{type(self.ast).__name__} at {self.where}>"
@@ -65,7 +58,7 @@ class Node:
         """Whether its file needed the syntax stage. Rules see the text after that stage."""
         return self._file.document.old_syntax is not None
 
-    @property
+    @remembered
     def parent(self) -> Node:
         """An argument's parent is its call, also when it has a keyword. A module is its own."""
         parent = self._file.syntax.parents.get(self.ast, self.ast)
@@ -77,11 +70,11 @@ class Node:
     def ancestors(self) -> Iterator[Node]:
         return (self._file.node(node) for node in self._file.syntax.ancestors(self.ast))
 
-    @property
+    @remembered
     def statement(self) -> Node:
         return self._file.node(self._file.syntax.statement_of(self.ast))
 
-    @property
+    @remembered
     def scope(self) -> Node:
         """The nearest function around it, else the module."""
         scopes = (n for n in self.ancestors if isinstance(n.ast, (*FUNCTIONS, ast.Module)))
@@ -106,7 +99,7 @@ class Node:
                     if isinstance(sibling, ast.If) and isinstance(sibling.body[-1], _EXITS):
                         yield self._file.node(sibling).child("test"), False
 
-    @property
+    @remembered
     def is_dead(self) -> bool:
         """Whether a version check keeps the target from it. For changes that gather many edits."""
         return self.project._is_dead(self)
@@ -121,13 +114,17 @@ class Node:
 
     def children(self, field: str | None = None) -> list[Node]:
         """The nodes in one field, or in all."""
-        found = ast.iter_child_nodes(self.ast) if field is None else getattr(self.ast, field, None)
-        nodes = [found] if isinstance(found, ast.AST) else found or []
+        if field is None:
+            return [child for name in CHILD_FIELDS[type(self.ast)] for child in self.children(name)]
+        found = getattr(self.ast, field, None)
+        if not found:
+            return []
+        nodes = found if type(found) is list else [found]
         return [self._file.node(n) for n in nodes if n is not None and (n._fields or n._attributes)]
 
     def walk(self) -> Iterator[Node]:
         """Itself and all below it."""
-        return (self._file.node(n) for n in ast.walk(self.ast) if n._attributes)
+        return (self._file.node(n) for n in walk(self.ast) if n._attributes)
 
     @property
     def is_pure(self) -> bool:
@@ -137,9 +134,10 @@ class Node:
     def is_spelt_like(self, other: Node) -> bool:
         return ast.unparse(self.ast) == ast.unparse(other.ast)
 
-    def imports(self, library: str) -> bool:
-        """Whether its file, or one that imports connect with it, imports the library."""
-        return library in self._file.unit.group.libraries
+    def imports(self, library: str, *others: str) -> bool:
+        """Whether its file, or one that imports connect with it, imports any of the libraries."""
+        imported = self._file.unit.group.libraries
+        return library in imported or not imported.isdisjoint(others)
 
     def imports_all(self, module: str) -> bool:
         """Whether `from module import *` reaches its file, perhaps through the project's own."""
@@ -152,15 +150,15 @@ class Node:
 
     # What it holds
 
-    @property
+    @remembered
     def _cell(self) -> Cell | None:
         return self._file.cell(self.ast)
 
-    @property
+    @remembered
     def value(self) -> Value:
         return Value(self._cell.facts if self._cell else ())
 
-    @property
+    @remembered
     def literal(self) -> object:
         """The constant that is written here, else `...`."""
         node = self.ast.operand if isinstance(self.ast, ast.UnaryOp) else self.ast
@@ -171,13 +169,16 @@ class Node:
         """The one library name that this always means, however it was imported."""
         return self._imported_name
 
-    @property
+    @remembered
     def import_path(self) -> str | None:
         """The library name as this file's imports spell it, which `qualname` may have tidied."""
         return imports.import_path(self)
 
-    @property
+    @remembered
     def _imported_name(self) -> str | None:
+        cell = self._cell
+        if cell is None or Imported not in map(type, cell.facts):
+            return None
         facts = self.value.known
         if len(facts) != 1 or not isinstance(facts[0], Imported):
             return None
@@ -234,17 +235,22 @@ class Node:
 
     def origins(self) -> list[Node]:
         """The expressions that may have made the object, or parameters with unseen callers."""
-        cells = upstream(self._cell) if self._cell else ()
-        makers = (self.project._maker(cell) for cell in cells if cell.creates)
-        return list(dict.fromkeys(maker for maker in makers if maker))
+        return list(self.project._origins(self._cell)) if self._cell else []
 
     def sources(self) -> list[Node]:
         """Every expression through which the object may have come here, the nearest first."""
-        cells = upstream(self._cell) if self._cell else ()
-        return [node for cell in cells for node in self.project._nodes(cell)[:1]]
+        return list(self._sources())
+
+    def _sources(self) -> Iterator[Node]:
+        found = map(self.project._nodes, upstream(self._cell) if self._cell else ())
+        return (nodes[0] for nodes in found if nodes)
 
     def previous(self) -> list[Node]:
         """One step of `sources`: what the branches, callers or callees hand to this place."""
+        return list(self._previous)
+
+    @remembered
+    def _previous(self) -> list[Node]:
         return self._nearest(list(self._cell.sources or ()) if self._cell else [])
 
     def item_sources(self) -> list[Node]:
@@ -253,15 +259,16 @@ class Node:
 
     def _nearest(self, cells: list[Cell]) -> list[Node]:
         found: list[Node] = []
+        seen, nodes_of = set(cells), self.project._nodes
         for cell in cells:
-            nodes = self.project._nodes(cell)
-            found += nodes[:1]
-            cells += (
-                [] if nodes else [source for source in cell.sources or () if source not in cells]
-            )
+            if nodes := nodes_of(cell):
+                found.append(nodes[0])
+            elif cell.sources:
+                cells += [source for source in cell.sources if source not in seen]
+                seen.update(cell.sources)
         return found
 
-    @property
+    @remembered
     def definition(self) -> Node:
         """For a variable with one definition here: the expression or parameter. Else itself."""
         maker = self.project._maker(self._cell) if self._cell else None

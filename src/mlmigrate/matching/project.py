@@ -7,17 +7,17 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from mlmigrate.analysis.evaluate import Evaluator
-from mlmigrate.analysis.graph import Cell, Unit
+from mlmigrate.analysis.graph import Cell, Unit, upstream
 from mlmigrate.analysis.values import Container
 from mlmigrate.matching.guards import Guards, Reach
 from mlmigrate.matching.kinds import KINDS, Call
 from mlmigrate.matching.nodes import Node
 from mlmigrate.rewrite.spelling import Speller
-from mlmigrate.source.document import Document
-from mlmigrate.source.syntax import Syntax, place_of
+from mlmigrate.source.document import Document, read_data_file
+from mlmigrate.source.syntax import Syntax
 from mlmigrate.source.text import locate
 from mlmigrate.versions.ranges import Range
 
@@ -25,26 +25,32 @@ _T = TypeVar("_T")
 
 
 class File:
-    def __init__(self, project: Project, unit: Unit, document: Document) -> None:
+    def __init__(self, project: Project, unit: Unit, document: Document, syntax: Syntax) -> None:
         self.project = project
         self.unit = unit
         self.document = document
-        self.syntax = Syntax(document.text)
-        self._cells: dict[ast.AST, Cell | None] = {}
+        self.syntax = syntax
+        self._nodes: dict[ast.AST, Node] = {}
 
     @cached_property
     def speller(self) -> Speller:
         return Speller(self.syntax, self.project._submodules)
 
     @cached_property
-    def calls(self) -> list[Call]:
-        return [Call(self, node) for node in self.syntax.parents if isinstance(node, ast.Call)]
+    def all_nodes(self) -> list[Node]:
+        return list(map(self.node, self.syntax.parents))
 
     @cached_property
-    def _places(self) -> dict[Cell, list[int]]:
-        places = defaultdict(list)
-        for place, term in self.unit.summary.places.items():
-            places[self.unit.cells[term]].append(place)
+    def calls(self) -> list[Call]:
+        return [
+            cast(Call, self.node(node)) for node in self.syntax.parents if type(node) is ast.Call
+        ]
+
+    @cached_property
+    def _places(self) -> dict[Cell, list[ast.AST]]:
+        places, cells = defaultdict(list), self.unit.cells
+        for node, term in self.unit.summary.places.items():
+            places[cells[term]].append(node)
         return places
 
     def where(self, offset: int) -> str:
@@ -52,25 +58,26 @@ class File:
         return locate(self.document.path, position.line, position.cell)
 
     def node(self, node: ast.AST) -> Node:
-        return KINDS.get(type(node), Node)(self, node)
+        """Always the same one, which remembers what it has been asked."""
+        found = self._nodes.get(node)
+        if found is None:
+            found = self._nodes[node] = KINDS.get(type(node), Node)(self, node)
+        return found
 
     def cell(self, node: ast.AST) -> Cell | None:
-        if node not in self._cells:
-            term = self.unit.summary.places.get(place_of(node)) if node._attributes else None
-            self._cells[node] = None if term is None else self.unit.cells[term]
-        return self._cells[node]
+        term = self.unit.summary.places.get(node)
+        return None if term is None else self.unit.cells[term]
 
     def nodes(self, cell: Cell) -> list[Node]:
         """The expressions that hold this cell's value, the one that computes it first."""
-        return [self.node(self.syntax.at(place)) for place in self._places.get(cell, [])]
+        return list(map(self.node, self._places.get(cell, ())))
 
 
 class Project:
     def __init__(
         self,
         solver: Evaluator,
-        units: Mapping[Path, Unit],
-        documents: Mapping[Path, Document],
+        files: Mapping[Path, tuple[Unit, Document, Syntax]],
         ranges: Mapping[str, Range],
         modules: Collection[str],
         editable: Collection[str],
@@ -82,13 +89,13 @@ class Project:
         self._submodules = [module for module in modules if "." in module]
         self._editable = editable
         self._guards = guards
-        self._units = units
-        self._documents = documents
+        self._files = {location: File(self, *parts) for location, parts in files.items()}
+        self._data_files: dict[Path, str] = {}
         self._shared: dict[object, Any] = {}
         self._calls: dict[str, list[Call]] = {}
         self._nodes = cache(self._find_nodes)
         self._maker = cache(self._find_maker)
-        self._file = cache(self._open)  # rules follow values all over the project
+        self._origins = cache(self._find_origins)
 
     def shared(self, compute: Callable[[Project], _T]) -> _T:
         """`compute(project)`, worked out once for all the matches that need it."""
@@ -97,10 +104,16 @@ class Project:
         result: _T = self._shared[compute]
         return result
 
+    def read_text(self, file: Path) -> str:
+        """A data file, or nothing. Reading it here lets the cache know."""
+        if file not in self._data_files:
+            self._data_files[file] = read_data_file(file)
+        return self._data_files[file]
+
     def mentioning(self, word: str) -> Iterator[Node]:
         """Every node of the files whose text holds `word`."""
         for file in self._holding(word):
-            yield from (file.node(node) for node in file.syntax.parents)
+            yield from file.all_nodes
 
     def calls(self, name: str) -> list[Call]:
         """Every call of a library's function, or of a method if the name has no dot."""
@@ -113,17 +126,26 @@ class Project:
             ]
         return list(self._calls[name])
 
+    def _release(self) -> None:
+        """As `Analysis.release` does."""
+        for file in self._files.values():
+            for node in file._nodes.values():
+                node.__dict__ = {}
+            file.__dict__ = {}
+        self.__dict__ = {}
+
     def _holding(self, word: str) -> Iterator[File]:
-        return (self._file(at) for at, document in self._documents.items() if word in document.text)
+        return (file for file in self._files.values() if word in file.document.text)
 
     def _is_dead(self, node: Node) -> bool:
         return any(guards.past_checks(node) is Reach.DEAD for guards in self._guards)
 
-    def _open(self, location: Path) -> File:
-        return File(self, self._units[location], self._documents[location])
-
     def _find_nodes(self, cell: Cell) -> list[Node]:
-        return [] if cell.term[0] == "slot" else self._file(cell.unit.location).nodes(cell)
+        return [] if cell.term[0] == "slot" else self._files[cell.unit.location].nodes(cell)
+
+    def _find_origins(self, start: Cell) -> list[Node]:
+        makers = (self._maker(cell) for cell in upstream(start) if cell.creates)
+        return list(dict.fromkeys(maker for maker in makers if maker))
 
     def _find_maker(self, cell: Cell) -> Node | None:
         """The expression that computes a cell; for a part of a result, the call that made it."""

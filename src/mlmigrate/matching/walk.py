@@ -21,31 +21,41 @@ class Dispatcher:
         self._packages = tuple(
             t[:-1] for t in self._rules if isinstance(t, str) and t.endswith(".*")
         )
+        self._known: dict[tuple[type, str], Sequence[Rule]] = {}
 
-    def candidates(self, file: File) -> Iterator[tuple[Rule, Node]]:
+    def candidates(self, file: File) -> Iterator[tuple[Node, Sequence[Rule]]]:
         for node in file.syntax.parents:
-            rules = self._rules.get(type(node), [])
-            if isinstance(node, _NAMED):
-                rules = list(dict.fromkeys(rules + self._by_name(file, node)))
-            for rule in rules:
-                yield rule, file.node(node)
+            kind = type(node)
+            rules = self._named(file, node) if kind in _NAMED else self._rules.get(kind)
+            if rules:
+                yield file.node(node), rules
 
-    def _by_name(self, file: File, node: ast.AST) -> list[Rule]:
+    def _named(self, file: File, node: ast.AST) -> Sequence[Rule]:
+        kind = type(node)
         named, suffix = (node.func, "()") if isinstance(node, ast.Call) else (node, "")
-        if isinstance(named, ast.Name) and not isinstance(named.ctx, ast.Load):
-            return []
+        if type(named) is ast.Name and type(named.ctx) is not ast.Load:
+            return self._waiting(kind, "")
         cell = file.cell(named)
-        name = next((f.name for f in cell.facts if isinstance(f, Imported)), None) if cell else None
-        if name is None:
-            return self._rules.get(f".{getattr(named, 'attr', '')}{suffix}", [])
-        rules = self._rules.get(name + suffix, [])
-        if not suffix and f"{name}.".startswith(self._packages):
-            inside = (package for package in self._packages if f"{name}.".startswith(package))
-            rules = rules + [rule for package in inside for rule in self._rules[package + "*"]]
-        mention = file.node(named)
-        return (
-            rules if rules and mention._imported_name and (suffix or not _is_copy(mention)) else []
-        )
+        for fact in cell.facts if cell else ():
+            if type(fact) is Imported:
+                rules, plain = self._waiting(kind, fact.name + suffix), self._waiting(kind, "")
+                if len(rules) == len(plain):
+                    return plain
+                mention = file.node(named)
+                return (
+                    rules if mention._imported_name and (suffix or not _is_copy(mention)) else plain
+                )
+        return self._waiting(kind, f".{named.attr}{suffix}" if type(named) is ast.Attribute else "")
+
+    def _waiting(self, kind: type[ast.AST], name: str) -> Sequence[Rule]:
+        rules = self._known.get((kind, name))
+        if rules is None:
+            triggers: list[Trigger] = [kind, name]
+            if f"{name}.".startswith(self._packages) and not name.endswith(")"):
+                triggers += [p + "*" for p in self._packages if f"{name}.".startswith(p)]
+            found = (rule for trigger in triggers for rule in self._rules.get(trigger, ()))
+            rules = self._known[kind, name] = list(dict.fromkeys(found))
+        return rules
 
 
 def _is_copy(mention: Node) -> bool:

@@ -13,7 +13,7 @@ from mlmigrate.rewrite.imports import Removable
 from mlmigrate.rewrite.rendering import render
 from mlmigrate.source.comparing import carry_over
 from mlmigrate.source.document import Document
-from mlmigrate.source.parsing import deep_recursion
+from mlmigrate.source.parsing import heavy_work
 from mlmigrate.source.syntax import Syntax
 
 
@@ -47,7 +47,7 @@ class Target:
         on_pages = [(edit.cell, edit.function) for edit in edits if isinstance(edit, PageEdit)]
         on_pages += [(r.cell, partial(carry_over, r.base, r.edited)) for r in self.revisions]
         try:
-            with deep_recursion():
+            with heavy_work():
                 text, clashes = document.text, list[Edit]()
                 if in_code:
                     text, clashes = render(Syntax(text), in_code, self.removable)

@@ -76,36 +76,36 @@ class Collector:
     def _matches(self, file: File, suppressions: Suppressions) -> list[Change]:
         candidates = list(self._dispatcher.candidates(file))
         found: list[Node] = []
-        ordinary = ((rule, node) for rule, node in candidates if not rule.last_resort)
-        changes = list(self._run(ordinary, suppressions, found))
+        changes = list(self._run(candidates, suppressions, found))
         claims = Claims(file, found, (edit for change in changes for edit in change.edits))
-        last = ((rule, node) for rule, node in candidates if rule.last_resort)
-        return [*changes, *self._run(last, suppressions, [], claims)]
+        return [*changes, *self._run(candidates, suppressions, [], claims)]
 
     def _run(
         self,
-        candidates: Iterable[tuple[Rule, Node]],
+        candidates: Iterable[tuple[Node, Sequence[Rule]]],
         suppressions: Suppressions,
         found: list[Node],
         claims: Claims | None = None,
     ) -> Iterator[Change]:
-        """`found` gains the place of every match, also of those that are silenced."""
-        for rule, node in candidates:
-            try:
-                match = rule.match(node)
-                if match is None or (claims and claims.cover(match.node)):
+        """With `claims` the last resorts, else the others. `found` gains each match's place."""
+        is_last = claims is not None
+        for node, rules in candidates:
+            for rule in rules:
+                try:
+                    match = rule.match(node) if rule.last_resort == is_last else None
+                    if match is None or (claims and claims.cover(match.node)):
+                        continue
+                    found.append(match.node)
+                    change = self._change(rule, match, suppressions)
+                except Unwritable as reason:
+                    finding = _finding(rule, Match(node, rule.summary, (), False, ""))
+                    change = Change(finding).left_to_user(str(reason))
+                except Exception as error:  # one rule's bug must cost no other finding
+                    cause = f"rule {rule.id} failed at {node.where}: {error!r}"
+                    self.errors.append(FileError(node.path, cause))
                     continue
-                found.append(match.node)
-                change = self._change(rule, match, suppressions)
-            except Unwritable as reason:
-                finding = _finding(rule, Match(node, rule.summary, (), False, ""))
-                change = Change(finding).left_to_user(str(reason))
-            except Exception as error:  # one rule's bug must cost no other finding
-                cause = f"rule {rule.id} failed at {node.where}: {error!r}"
-                self.errors.append(FileError(node.path, cause))
-                continue
-            if change:
-                yield change
+                if change:
+                    yield change
 
     def _change(self, rule: Rule, match: Match, suppressions: Suppressions) -> Change | None:
         pack = self._packs[rule.id]

@@ -25,6 +25,16 @@ def installed_packs() -> dict[str, Pack]:
     return {pack.name: pack for pack in sorted(packs, key=lambda pack: pack.name)}
 
 
+def are_packs_bundled() -> bool:
+    """Whether no pack comes from elsewhere, by entry point or by `--pack`."""
+    homes = (rule.match.__module__ for pack in installed_packs().values() for rule in pack.rules)
+    return all(home.startswith("mlmigrate_codemods.") for home in homes)
+
+
+def library_names() -> frozenset[str]:
+    return frozenset(name for pack in installed_packs().values() for name in pack.import_names)
+
+
 def pack_of(rule: Rule) -> Pack | None:
     return next((pack for pack in installed_packs().values() if rule in pack.rules), None)
 

@@ -1,25 +1,21 @@
 """Read, analyse, match and check: everything that leads up to a plan."""
 
-import gc
 import os
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
-from mlmigrate.planning.checking import Target, edits_by_path, settle
+from mlmigrate.planning.batches import batches, outcomes, target_for
+from mlmigrate.planning.checking import edits_by_path
 from mlmigrate.planning.findings import Change
-from mlmigrate.planning.packs import installed_packs
 from mlmigrate.planning.pinning import moved_pins
 from mlmigrate.planning.plans import Plan
-from mlmigrate.planning.reading import Progress, Sources, no_progress, read_sources
+from mlmigrate.planning.reading import Means, Progress, Sources, no_progress, read_sources
 from mlmigrate.planning.requests import Request, parse_ranges
-from mlmigrate.planning.runs import Runs
-from mlmigrate.planning.scoping import Scope, left_behind, scope_of
+from mlmigrate.planning.scoping import left_behind, scope_of
 from mlmigrate.planning.survey import Survey
-from mlmigrate.rewrite.imports import Removable
+from mlmigrate.planning.workers import Workers
 from mlmigrate.source.discovery import Selection, display_path, select_files
-from mlmigrate.source.parsing import deep_recursion
+from mlmigrate.source.parsing import heavy_work
 
 StrPath = str | os.PathLike[str]
 
@@ -42,40 +38,30 @@ def plan(
     """
     request = Request(parse_ranges(ranges or {}), select, ignore, options, detects=not ranges)
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
-    return plan_for(select_files([Path(p) for p in given], list(exclude)), request, jobs, progress)
+    selection = select_files([Path(p) for p in given], list(exclude))
+    with Workers(jobs) as workers:
+        return plan_for(selection, request, Means(workers, progress=progress))
 
 
-def read_project(selection: Selection, jobs: int, progress: Progress) -> Sources:
-    with deep_recursion(), _without_collector():
-        return read_sources(selection, _libraries(), jobs, progress)
+def plan_for(selection: Selection, request: Request, means: Means) -> Plan:
+    with heavy_work():
+        return plan_from(read_sources(selection, means), selection, request, means)
 
 
-def plan_for(selection: Selection, request: Request, jobs: int, progress: Progress) -> Plan:
-    return plan_from(read_project(selection, jobs, progress), selection, request, progress)
-
-
-def plan_from(sources: Sources, selection: Selection, request: Request, progress: Progress) -> Plan:
+def plan_from(sources: Sources, selection: Selection, request: Request, means: Means) -> Plan:
     survey = Survey(selection, sources)
     scopes = [scope_of(project, request) for project in survey.subprojects]
-    readable = [location for location in selection.targets if location in sources.units]
-    editable = {sources.documents[location].path: location for location in readable}
-    runs = Runs(sources, request, editable, progress)
-    changes: list[Change] = []
-    alike: dict[object, list[Scope]] = defaultdict(list)
-    for scope in scopes:
-        alike[scope.key].append(scope)
-    with deep_recursion(), _without_collector():
-        for group in alike.values():
-            files = sorted(file for scope in group for file in scope.files)
-            changes += runs.changes(files, group[0].versions)
-
+    readable = filter(None, map(sources.documents.get, selection.targets))
+    editable = {document.path: document for document in readable}
+    done = outcomes(list(batches(sources, selection, scopes, request)), means)
+    changes = [change for outcome in done for change in outcome.changes]
+    results = {path: data for outcome in done for path, data in outcome.results.items()}
+    exported = {path: names for outcome in done for path, names in outcome.exported.items()}
     paths = {path for change in changes for path in change.paths}
-    targets = {path: _target(editable[path], sources) for path in paths}
-    changes, results = settle(sorted(dict.fromkeys(changes), key=Change.order), targets)
+    targets = {path: target_for(editable[path], exported[path]) for path in paths}
     for declaration, change in moved_pins(survey, scopes, changes, selection, request):
         path = declaration.document.path
-        plain = Target(declaration.document, Removable(frozenset(), frozenset()))
-        targets[path] = _target(editable[path], sources) if path in editable else plain
+        targets[path] = target_for(declaration.document, exported.get(path, frozenset()))
         changes.append(change)
         if edits := edits_by_path(changes).get(path):
             results[path] = targets[path].migrated(edits)
@@ -83,11 +69,15 @@ def plan_from(sources: Sources, selection: Selection, request: Request, progress
     scopes_by_size = sorted(scopes, key=lambda scope: -len(scope.files))
     return Plan(
         versions=scopes_by_size[0].versions if scopes else request.versions,
-        subprojects={display_path(s.root): s.versions for s in scopes} if len(alike) > 1 else {},
+        subprojects={display_path(s.root): s.versions for s in scopes}
+        if len({scope.key for scope in scopes}) > 1
+        else {},
         files=tuple(editable),
-        errors=tuple(sorted({*selection.errors, *sources.errors, *runs.errors})),
+        errors=tuple(
+            sorted({*selection.errors, *sources.errors, *(e for o in done for e in o.errors)})
+        ),
         skipped=tuple(sorted(set(selection.skipped))),
-        warnings=(*selection.warnings, *dict.fromkeys(runs.warnings)),
+        warnings=(*selection.warnings, *dict.fromkeys(w for o in done for w in o.warnings)),
         _changes=tuple(changes),
         _chosen=tuple(c for c in changes if c.finding.confidence != "manual"),
         _targets=targets,
@@ -95,26 +85,3 @@ def plan_from(sources: Sources, selection: Selection, request: Request, progress
         _is_piped=bool(selection.contents),
         _left_behind=tuple(left_behind(survey.subprojects, scopes)),
     )
-
-
-def _libraries() -> frozenset[str]:
-    return frozenset(name for pack in installed_packs().values() for name in pack.import_names)
-
-
-def _target(location: Path, sources: Sources) -> Target:
-    unit, document = sources.units[location], sources.documents[location]
-    exported = frozenset(unit.exported)
-    exported |= document.notebook.unread_words if document.notebook else set()
-    return Target(document, Removable(_libraries(), exported))
-
-
-@contextmanager
-def _without_collector() -> Iterator[None]:
-    """The graph only grows, so the cycle collector would scan it again and again for nothing."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

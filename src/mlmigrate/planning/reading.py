@@ -1,27 +1,27 @@
-"""Read and summarise the targets, and as much of their project as imports connect to them."""
+"""Read the targets, and as much of their project as imports connect to them."""
 
-import multiprocessing
+import contextlib
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mlmigrate.analysis.graph import Group, Unit
+from mlmigrate.analysis.graph import Group
 from mlmigrate.analysis.modules import Modules
-from mlmigrate.analysis.statements import summarise
-from mlmigrate.analysis.summary import Summary
+from mlmigrate.analysis.outline import Outline, outline
 from mlmigrate.errors import FileError, SourceError
+from mlmigrate.planning.cache import Cache
+from mlmigrate.planning.packs import library_names
+from mlmigrate.planning.workers import Workers
 from mlmigrate.source.discovery import Selection, display_path
-from mlmigrate.source.document import Document, read
-from mlmigrate.source.parsing import deep_recursion
-from mlmigrate.versions.features import features
+from mlmigrate.source.document import Document, read, read_bytes
+from mlmigrate.source.parsing import heavy_work
 
 Progress = Callable[[str, int, int], None]
 """Called with a stage's name, how many of its steps are done, and how many there are."""
 
-_FILES_WORTH_A_POOL = 200
-_Outcome = tuple[Document, Summary, dict[str, int]] | FileError
+_Read = tuple[Document, Outline]
+_Loaded = _Read | FileError
 
 
 def no_progress(stage: str, done: int, total: int) -> None:
@@ -29,95 +29,127 @@ def no_progress(stage: str, done: int, total: int) -> None:
 
 
 @dataclass
+class Means:
+    """How the work gets done. None of it can change a result."""
+
+    workers: Workers = field(default_factory=lambda: Workers(1))
+    cache: Cache = field(default_factory=Cache)
+    progress: Progress = no_progress
+
+
+@dataclass
 class Sources:
     modules: Modules
     documents: dict[Path, Document] = field(default_factory=dict)
-    units: dict[Path, Unit] = field(default_factory=dict)
-    features: dict[Path, dict[str, int]] = field(default_factory=dict)
+    outlines: dict[Path, Outline] = field(default_factory=dict)
+    groups: dict[Path, Group] = field(default_factory=dict)
     errors: list[FileError] = field(default_factory=list)
 
+    def part(self, files: Collection[Path]) -> "Sources":
+        return Sources(
+            self.modules.unused(),
+            {file: self.documents[file] for file in files},
+            {file: self.outlines[file]._replace(features={}) for file in files},
+            {file: self.groups[file] for file in files},
+        )
 
-def read_sources(
-    selection: Selection, libraries: Collection[str], jobs: int, progress: Progress
-) -> Sources:
+
+def read_sources(selection: Selection, means: Means) -> Sources:
     importable = (file for file in selection.targets if file.suffix != ".ipynb")
-    sources = Sources(Modules([*importable, *selection.context], libraries))
-    on_disk = [file for file in selection.targets if file not in selection.contents]
-    outcomes = dict(zip(on_disk, _load_all(on_disk, jobs, progress), strict=True))
-    outcomes |= {file: _load(file, data) for file, data in selection.contents.items()}
-    sources.errors = [outcome for outcome in outcomes.values() if isinstance(outcome, FileError)]
+    modules = Modules([*importable, *selection.context], library_names(), selection.roots)
+    name = ("files", str(Path.cwd()), selection.given)
+    known: dict[Path, _Read] = means.cache.load(name) or {}
+    loaded = _load_all(selection.targets, selection, known, means)
+    errors = [item for item in loaded.values() if isinstance(item, FileError)]
     imported_words = {file: _imported_words(file) for file in selection.context}
-    fresh = list(outcomes)
-    while fresh:
-        needed = {file for location in fresh for file in _imports(outcomes[location], sources)}
+    imports: dict[Path, list[Path]] = {}
+    while fresh := [file for file in loaded if file not in imports]:
+        imports |= {file: _imports(loaded[file], modules) for file in fresh}
+        needed = {other for file in fresh for other in imports[file]}
         names = {file.parent.name if file.stem == "__init__" else file.stem for file in fresh}
         needed |= {file for file, words in imported_words.items() if words & names}
-        fresh = sorted(needed - set(outcomes))
-        outcomes.update(zip(fresh, _load_all(fresh, jobs, progress), strict=True))
-    for location, outcome in sorted(outcomes.items()):
-        if not isinstance(outcome, FileError):
-            sources.documents[location] = outcome[0]
-            sources.features[location] = outcome[2]
-            sources.units[location] = Unit(location, outcome[1], Group())
-    _join_groups(sources, outcomes)
-    return sources
+        loaded |= _load_all(sorted(needed - set(loaded)), selection, known, means)
+    good = {file: item for file, item in sorted(loaded.items()) if not isinstance(item, FileError)}
+    scripts = {file: item for file, item in good.items() if not item[0].notebook}
+    if not selection.contents and any(
+        known.get(file) is not item for file, item in scripts.items()
+    ):
+        means.cache.store(name, scripts)
+    outlines = {file: item[1] for file, item in good.items()}
+    documents = {file: item[0] for file, item in good.items()}
+    return Sources(modules, documents, outlines, _groups(outlines, imports), errors)
 
 
-def _load_all(files: Sequence[Path], jobs: int, progress: Progress) -> Iterator[_Outcome]:
-    done = 0
-    if jobs > 1 and len(files) >= _FILES_WORTH_A_POOL:
+def _load_all(
+    files: Sequence[Path], selection: Selection, known: dict[Path, _Read], means: Means
+) -> dict[Path, _Loaded]:
+    loaded: dict[Path, _Loaded] = {}
+    due = []
+    for file in files:
         try:
-            with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
-                for outcome in pool.map(_load, files, chunksize=16):
-                    progress("Reading", done := done + 1, len(files))
-                    yield outcome
-        except (BrokenExecutor, OSError):
-            pass  # this process does the rest
-    for file in files[done:]:
-        progress("Reading", done := done + 1, len(files))
-        yield _load(file)
+            data = selection.contents[file] if file in selection.contents else read_bytes(file)
+        except SourceError as error:
+            loaded[file] = FileError(display_path(file), str(error))
+            continue
+        if file in known and known[file][0].data == data:
+            loaded[file] = known[file]
+        else:
+            due.append((display_path(file), file, data))
+    size = sum(len(data) for *_, data in due)
+    for done, item in enumerate(means.workers.map(_load, due, size)):
+        loaded[due[done][1]] = item
+        means.progress("Reading", done + 1, len(due))
+    return loaded
 
 
-def _load(location: Path, data: bytes | None = None) -> _Outcome:
-    path = display_path(location)
+def _load(file: tuple[str, Path, bytes]) -> _Loaded:
     try:
-        with deep_recursion():
-            document, tree = read(path, location, data)
-            return document, summarise(tree), features(tree)
+        with heavy_work():
+            document, tree = read(*file)
+            return document, outline(tree, document.text)
     except SourceError as error:
-        return FileError(path, str(error))
+        return FileError(file[0], str(error))
     except (RecursionError, MemoryError):
-        return FileError(path, "is nested too deeply")
+        return FileError(file[0], "is nested too deeply")
 
 
 def _imported_words(file: Path) -> set[str]:
     """A cheap superset of the modules that a file imports, to find who may call the targets."""
-    try:
-        lines = [line for line in file.read_bytes().splitlines() if b"import" in line]
-    except OSError:
-        return set()
+    lines = []
+    with contextlib.suppress(SourceError):
+        lines = [line for line in read_bytes(file).splitlines() if b"import" in line]
     return set(re.findall(r"\w+", b" ".join(lines).decode(errors="ignore")))
 
 
-def _imports(outcome: _Outcome, sources: Sources) -> list[Path]:
-    if isinstance(outcome, FileError):
+def _imports(item: _Loaded, modules: Modules) -> list[Path]:
+    if isinstance(item, FileError):
         return []
-    document, summary, _ = outcome
+    document, found = item
     return [
         file
-        for source in summary.imports
-        for file in sources.modules.files_of(source, document.location, summary.search_paths)
+        for source in found.imports
+        for file in modules.files_of(source, document.location, found.search_paths)
     ]
 
 
-def _join_groups(sources: Sources, outcomes: dict[Path, _Outcome]) -> None:
-    members = {unit.group: [unit] for unit in sources.units.values()}
-    for location, unit in sources.units.items():
-        for other in filter(None, map(sources.units.get, _imports(outcomes[location], sources))):
-            small, large = sorted((unit.group, other.group), key=lambda group: len(members[group]))
-            for member in members.pop(small) if small is not large else ():
-                member.group = large
-                members[large].append(member)
-    for unit in sources.units.values():
-        absolute = (source for source in unit.summary.imports if not source.level)
-        unit.group.libraries.update(source.module.partition(".")[0] for source in absolute)
+def _groups(outlines: dict[Path, Outline], imports: dict[Path, list[Path]]) -> dict[Path, Group]:
+    groups: dict[Path, Group] = {}
+    for files in joined([file, *filter(outlines.__contains__, imports[file])] for file in outlines):
+        sources = (source for file in files for source in outlines[file].imports)
+        group = Group({source.module.partition(".")[0] for source in sources if not source.level})
+        groups |= dict.fromkeys(files, group)
+    return groups
+
+
+def joined(parts: Iterable[Iterable[Path]]) -> list[list[Path]]:
+    """The unions of those that overlap, in order."""
+    whole_of: dict[Path, list[Path]] = {}
+    for part in parts:
+        large: list[Path] = []
+        for file in part:
+            other = whole_of.setdefault(file, [file])
+            if other is not large:
+                small, large = sorted((other, large), key=len)
+                large += small
+                whole_of |= dict.fromkeys(small, large)
+    return sorted(sorted(whole) for whole in {id(w): w for w in whole_of.values()}.values())

@@ -70,11 +70,11 @@ class Survey:
             f"{feature}.".startswith(f"{module}.")
             for file in project.files
             if self._is_library(module.partition(".")[0], file)
-            for feature in self._sources.features[file]
+            for feature in self._sources.outlines[file].features
         )
 
     def _is_library(self, name: str, file: Path) -> bool:
-        paths = self._sources.units[file].summary.search_paths
+        paths = self._sources.outlines[file].search_paths
         return self._sources.modules.root(Import(name, 0), file, paths) is None
 
     def _home(self, file: Path) -> Path:
@@ -83,8 +83,8 @@ class Survey:
     def _dependents(self, declarations: list[Declaration]) -> set[Path]:
         """Those that share code with the project around them, and have no version of their own."""
         groups = defaultdict(set)
-        for location, unit in self._sources.units.items():
-            groups[self._home(location)].add(unit.group)
+        for location, group in self._sources.groups.items():
+            groups[self._home(location)].add(group)
         pinned = {
             self._home(declaration.document.location)
             for declaration in declarations
@@ -96,7 +96,7 @@ class Survey:
 
     def _subprojects(self, targets: Sequence[Path]) -> list[Subproject]:
         by_home, wanted = defaultdict(list), set(targets)
-        for location in self._sources.units:
+        for location in self._sources.documents:
             by_home[self._home(location)].append(location)
         return [
             Subproject(home, [f for f in files if f in wanted], self._estimates(home, files))
@@ -124,12 +124,12 @@ class Survey:
         """Each with where it is found."""
         document = self._sources.documents[file]
         constructs = document.old_syntax.constructs if document.old_syntax else ()
-        found = self._sources.features[file] | {f"<{name}>": 0 for name in constructs}
+        found = self._sources.outlines[file].features | {f"<{name}>": 0 for name in constructs}
         return {feature: partial(_where, document, line) for feature, line in found.items()}
 
     def _imports(self, file: Path, pack: Pack) -> bool:
-        summary = self._sources.units[file].summary
-        names = {source.module.partition(".")[0] for source in summary.imports if not source.level}
+        imports = self._sources.outlines[file].imports
+        names = {source.module.partition(".")[0] for source in imports if not source.level}
         return pack.is_language or any(self._is_library(n, file) for n in names & pack.import_names)
 
     def _declared(self, pack: Pack, home: Path) -> list[Clue]:

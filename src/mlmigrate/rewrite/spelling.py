@@ -3,6 +3,7 @@
 import ast
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from functools import cached_property
 from itertools import count
 from typing import Any
 
@@ -10,6 +11,8 @@ from mlmigrate.rewrite.edits import NewImport
 from mlmigrate.source.syntax import FUNCTIONS, Syntax, place_of
 
 _SCOPES = (*FUNCTIONS, ast.ClassDef, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_DEFINITIONS = {ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.ExceptHandler}
+_BINDERS = {ast.Name, ast.arg, ast.alias, *_DEFINITIONS}
 
 
 class Speller:
@@ -17,17 +20,26 @@ class Speller:
         """`submodules` are those that importing their package does not load."""
         self._submodules = submodules
         self._syntax = syntax
-        self._bindings: dict[tuple[ast.AST, str], list[ast.AST]] = defaultdict(list)
+        self._bindings: dict[str, dict[ast.AST, list[ast.AST]]] = {}
         self.aliases: list[ast.alias] = []
-        self._words: set[str] = set()
+        self._binders: dict[str, list[ast.AST]] = defaultdict(list)
         for node in syntax.parents:
-            if isinstance(node, ast.alias):
-                self.aliases.append(node)
-            if isinstance(node, ast.Name):
-                self._words.add(node.id)
-            if (name := bound_name(node)) and not self._is_fallback(node):
-                self._words.add(name)
-                self._bindings[next(self._scopes(node)), name].append(node)
+            if type(node) in _BINDERS and (name := bound_name(node)):
+                self._binders[name].append(node)
+                self.aliases += [node] if type(node) is ast.alias else ()
+        self.imported = {bound_name(alias) for alias in self.aliases}
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return {*self._syntax.names, *self._binders}
+
+    def _by_scope(self, name: str) -> dict[ast.AST, list[ast.AST]]:
+        if name not in self._bindings:
+            found = self._bindings[name] = {}
+            for node in self._binders.get(name, ()):
+                if not self._is_fallback(node):
+                    found.setdefault(next(self._scopes(node)), []).append(node)
+        return self._bindings[name]
 
     def spell(self, dotted: str, at: ast.AST, bare: bool = False) -> tuple[str, NewImport | None]:
         """With `bare`, import the last part itself, as the code being replaced did."""
@@ -83,10 +95,13 @@ class Speller:
 
     def bindings(self, name: str, at: ast.AST) -> list[ast.AST]:
         """Everything that binds the variable which `name` means at this place."""
+        by_scope, module = self._by_scope(name), self._syntax.module
+        if at is not module and by_scope.keys() <= {module}:
+            return by_scope.get(module, [])
         for depth, scope in enumerate(self._scopes(at)):
             is_hidden = depth > 0 and isinstance(scope, ast.ClassDef)
-            if not is_hidden and (scope, name) in self._bindings:
-                return self._bindings[scope, name]
+            if not is_hidden and scope in by_scope:
+                return by_scope[scope]
         return []
 
     def _scopes(self, node: ast.AST) -> Iterator[ast.AST]:
@@ -142,11 +157,10 @@ class Speller:
 
 
 def bound_name(node: ast.AST) -> str | None:
-    match node:
-        case ast.Name(name, ast.Store() | ast.Del()) | ast.arg(name):
-            return name
-        case ast.alias(name, alias):
-            return alias or name.partition(".")[0]
-        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() | ast.ExceptHandler():
-            return node.name
-    return None
+    if type(node) is ast.Name:
+        return None if type(node.ctx) is ast.Load else node.id
+    if type(node) is ast.arg:
+        return node.arg
+    if type(node) is ast.alias:
+        return node.asname or node.name.partition(".")[0]
+    return getattr(node, "name", None) if type(node) in _DEFINITIONS else None

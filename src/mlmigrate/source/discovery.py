@@ -32,6 +32,8 @@ class Selection:
     given: list[Path] = field(default_factory=list)
     roots: list[Path] = field(default_factory=list)
     """Of the projects that the given paths are in."""
+    packages: list[Path] = field(default_factory=list)
+    """Every git or packaging root above a file."""
     declarations: list[Path] = field(default_factory=list)
     """The files of those projects that may name requirements."""
     excluded: set[Path] = field(default_factory=set)
@@ -73,7 +75,11 @@ def select_files(paths: Sequence[Path], exclude: Sequence[str]) -> Selection:
     projects = (found[root] if root in found else _walk(root, Selection()) for root in roots)
     files = {file for project in projects for file in project}
     context = {file for file in files if file.suffix == ".py"}
-    selection.roots = sorted(roots)
+    marked = {folder for folder in {p for file in files for p in file.parents} if _is_root(folder)}
+    selection.packages = sorted(marked)
+    # A folder that is no project may hold several.
+    outermost = (folder for folder in marked if marked.isdisjoint(folder.parents))
+    selection.roots = sorted({*roots, *(f for f in outermost if not roots.isdisjoint(f.parents))})
     selection.declarations = sorted(filter(kind_of, files))
     selection.warnings = [f"--exclude {pattern} matches no file" for pattern in unused]
     selection.targets = sorted(targets)
@@ -119,9 +125,14 @@ def _exclusion(pattern: str) -> GitIgnoreSpec:
 
 
 def is_project(folder: Path) -> bool:
-    return any(os.path.exists(folder / marker) for marker in _ROOT_MARKERS) or any(
-        folder.glob("*.py")
-    )
+    return _is_root(folder) or any(folder.glob("*.py"))
+
+
+def _is_root(folder: Path) -> bool:
+    if any(os.path.exists(folder / marker) for marker in _ROOT_MARKERS):
+        return True
+    # An unpacked wheel has one, and site-packages has many.
+    return len(list(folder.glob("*.dist-info"))) == 1 and folder.name not in _SKIPPED_FOLDERS
 
 
 def _project_root(folder: Path) -> Path:

@@ -3,6 +3,7 @@
 import ast
 import codecs
 import io
+import re
 import tokenize
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,6 +14,13 @@ from mlmigrate.source.notebooks.cells import python_cells
 from mlmigrate.source.notebooks.program import Notebook, read_notebook, with_cell
 from mlmigrate.source.parsing import OldSyntax, compile_error, modernised, parse
 from mlmigrate.source.text import Lines, Position, offset_before
+
+_LARGEST_CODE = 10_000_000
+_LARGEST_NOTEBOOK = 500_000_000
+# Compiling is slow, and only these could once stand where they cannot now.
+_ONCE_TOLERATED = re.compile(
+    r"global |import +\*|__future__|\(yield|yield.* for |(True|False) *=[^=]"
+)
 
 
 @dataclass(frozen=True)
@@ -38,7 +46,7 @@ class Document:
         if self.notebook:
             return self.notebook.with_text(text).encode(self.encoding)
         error = compile_error(text)
-        if error and error.msg not in (cause for _, cause in self.refusals):
+        if error and error.msg != getattr(compile_error(self.text), "msg", None):
             raise error
         try:
             data = text.encode(self.encoding)
@@ -80,17 +88,41 @@ class Document:
         return self.old_syntax.lines.place(offset)
 
 
-def read(path: str, location: Path, data: bytes | None = None) -> tuple[Document, ast.Module]:
+def read_bytes(location: Path) -> bytes:
     try:
-        data = location.read_bytes() if data is None else data
+        _check_size(
+            location.stat().st_size,
+            _LARGEST_NOTEBOOK if location.suffix == ".ipynb" else _LARGEST_CODE,
+        )
+        return location.read_bytes()
     except OSError as error:
         raise SourceError(f"cannot be read: {error.strerror}") from None
+
+
+def read_data_file(location: Path) -> str:
+    """Empty unless it is a regular file of UTF-8."""
+    try:
+        is_fit = location.is_file() and location.stat().st_size < _LARGEST_NOTEBOOK
+        return location.read_text("utf-8") if is_fit else ""
+    except (OSError, ValueError):
+        return ""
+
+
+def _check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise SourceError(
+            f"is too large: {size / 1e6:.0f} MB, where the limit is {limit / 1e6:.0f}"
+        )
+
+
+def read(path: str, location: Path, data: bytes) -> tuple[Document, ast.Module]:
     if location.suffix == ".ipynb":
         return _read_notebook(path, location, data)
+    _check_size(len(data), _LARGEST_CODE)
     encoding, text = _decode(data)
     text, old_syntax, tree = modernised(text)
     document = Document(path, location, data, encoding, text, old_syntax)
-    if failure := compile_error(text):
+    if failure := (old_syntax or _ONCE_TOLERATED.search(text)) and compile_error(text):
         position = document.original_position(document.lines.offset(failure.lineno or 1))
         document = replace(document, refusals=((position, failure.msg),))
     return document, tree

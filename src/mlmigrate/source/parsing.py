@@ -1,6 +1,7 @@
 """Parse text with today's Python, through the syntax stage if it needs that."""
 
 import ast
+import gc
 import sys
 import warnings
 from collections.abc import Iterator
@@ -35,13 +36,17 @@ class OldSyntax:
 
 
 @contextmanager
-def deep_recursion() -> Iterator[None]:
-    limit = sys.getrecursionlimit()
+def heavy_work() -> Iterator[None]:
+    """Allow deep recursion, and keep the cycle collector from scanning what only grows."""
+    limit, was_collecting = sys.getrecursionlimit(), gc.isenabled()
     sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
+    gc.disable()
     try:
         yield
     finally:
         sys.setrecursionlimit(limit)
+        if was_collecting:
+            gc.enable()
 
 
 def parse(text: str) -> ast.Module:

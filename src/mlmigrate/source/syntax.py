@@ -13,6 +13,33 @@ from mlmigrate.source.text import LINE_END, Lines, Span
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 
 
+def _child_fields(kind: type[ast.AST]) -> tuple[str, ...]:
+    plain = {"ctx", "op", "ops", "id", "attr", "arg", "asname", "module", "level", "rest"}
+    plain |= {"type_comment", "type_ignores", "is_async", "conversion", "simple", "kwd_attrs"}
+    plain |= {"name"} if kind.__name__ != "TypeAlias" else set()
+    is_leaf = kind in (ast.Constant, ast.MatchSingleton, ast.Global, ast.Nonlocal)
+    return () if is_leaf else tuple(f for f in kind._fields if f not in {*plain, "str"})
+
+
+CHILD_FIELDS = {
+    kind: _child_fields(kind)
+    for kind in vars(ast).values()
+    if isinstance(kind, type) and issubclass(kind, ast.AST)
+}
+"""Those that hold nodes, but not operators. Walking by them is far faster than `ast.walk`."""
+
+
+def walk(top: ast.AST) -> Iterator[ast.AST]:
+    """Level by level, as `ast.walk` does."""
+    nodes = [top]
+    for node in nodes:
+        if node is not None:
+            yield node
+            for field in CHILD_FIELDS[type(node)]:
+                value = getattr(node, field)
+                nodes += value if type(value) is list else (value,)
+
+
 def place_of(node: Any) -> int:
     """A key for a node that survives parsing the file again."""
     start = node.lineno << 24 | node.col_offset
@@ -39,15 +66,16 @@ class Syntax:
         self.module = parse(text)
         self.parents: dict[ast.AST, ast.AST] = {}
         """In source order, as far as `ast` keeps it."""
-        pending: list[tuple[ast.AST, ast.AST]] = [(s, self.module) for s in self.module.body[::-1]]
-        while pending:
-            node, parent = pending.pop()
-            self.parents[node] = parent
-            pending += [
-                (child, node)
-                for child in ast.iter_child_nodes(node)
-                if child._fields or child._attributes
-            ][::-1]
+        self._adopt(self.module)
+
+    def _adopt(self, parent: ast.AST) -> None:
+        for field in CHILD_FIELDS[type(parent)]:
+            value = getattr(parent, field)
+            for child in value if type(value) is list else (value,):
+                if child is not None:
+                    self.parents[child] = parent
+                    if CHILD_FIELDS[type(child)]:
+                        self._adopt(child)
 
     @cached_property
     def _by_place(self) -> dict[int, ast.AST]:
@@ -57,12 +85,22 @@ class Syntax:
     def at(self, place: int) -> Any:
         return self._by_place[place]
 
+    @cached_property
+    def names(self) -> dict[str, list[ast.Name]]:
+        found: dict[str, list[ast.Name]] = {}
+        for node in self.parents:
+            if type(node) is ast.Name:
+                found.setdefault(node.id, []).append(node)
+        return found
+
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while node in self.parents:
             yield (node := self.parents[node])
 
     def statement_of(self, node: ast.AST) -> ast.stmt:
-        return next(n for n in (node, *self.ancestors(node)) if isinstance(n, ast.stmt))
+        while not isinstance(node, ast.stmt):
+            node = self.parents[node]
+        return node
 
     def block_of(self, statement: ast.stmt) -> list[ast.stmt]:
         parent = self.parents[statement]

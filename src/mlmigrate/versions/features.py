@@ -8,8 +8,11 @@ loss.data[0]               a constant index            <f-string>      syntax
 import ast
 import re
 from collections.abc import Iterator
+from operator import attrgetter
+from typing import Any
 
 from mlmigrate.rewrite.spelling import bound_name
+from mlmigrate.source.syntax import CHILD_FIELDS
 
 _CHECKS_VERSION = re.compile(
     r"version|hasattr|getattr|PY[23]|_[GL][TE]_|available|\bis_\w*\d", re.I
@@ -26,32 +29,35 @@ _SYNTAX: dict[type, str] = {
 _TELLING = {ast.Import, ast.ImportFrom, ast.Name, ast.Attribute, ast.Call, ast.Subscript}
 _TELLING |= {ast.BinOp, ast.arg, ast.FunctionDef, *_SYNTAX}
 _BRANCHING = {ast.Try, ast.If, ast.IfExp}
-_BARREN = {ast.Load, ast.Store, ast.Constant, ast.alias}
+_BARREN = {type(None), ast.Constant, ast.alias}
 
 
 def features(tree: ast.Module) -> dict[str, int]:
     """With the first line of each. Code that has a fallback for another version does not count."""
     imported: dict[str, str] = {}
     own: dict[str, str] = {}
-    telling: list[ast.AST] = []
-    pending: list[tuple[ast.AST, bool]] = [(tree, True)]
+    telling: list[Any] = []
+    pending: list[tuple[Any, bool]] = [(tree, True)]
     while pending:
         node, counts = pending.pop()
-        if isinstance(node, ast.Import | ast.ImportFrom):
+        kind = type(node)
+        if kind is ast.Import or kind is ast.ImportFrom:
             imported |= {str(bound_name(a)): _target(node, a, is_bound=True) for a in node.names}
         elif name := bound_name(node):
             own[name] = ""
-        if counts and type(node) in _TELLING:
+        if counts and kind in _TELLING:
             telling.append(node)
-        counts = counts and not (type(node) in _BRANCHING and _is_portable(node))
-        for field in node._fields:
+        counts = counts and not (kind in _BRANCHING and _is_portable(node))
+        for field in CHILD_FIELDS[kind]:
             value = getattr(node, field)
             for child in value if type(value) is list else (value,):
-                if isinstance(child, ast.AST) and type(child) not in _BARREN:
+                if type(child) not in _BARREN:
                     pending.append((child, counts))
     names, found = imported | own, dict[str, int]()
-    for node in sorted(telling, key=lambda node: getattr(node, "lineno", 1), reverse=True):
-        found |= dict.fromkeys(_features_of(node, names), getattr(node, "lineno", 1))
+    for node in sorted(telling, key=attrgetter("lineno"), reverse=True):
+        if type(node) is not ast.Name or node.id not in own:
+            for feature in _features_of(node, names):
+                found[feature] = node.lineno
     return found
 
 

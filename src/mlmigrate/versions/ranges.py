@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from packaging.version import InvalidVersion, Version
 
@@ -26,10 +27,15 @@ class Range:
         return self._earliest or self.source
 
     def starts_before(self, version: str) -> bool:
-        return self.source < Version(version)
+        return _is_before(self.source, version)
 
     def reaches(self, version: str) -> bool:
-        return self.target >= Version(version)
+        return not _is_before(self.target, version)
+
+
+@cache
+def _is_before(version: Version, other: str) -> bool:
+    return version < Version(other)
 
 
 def parse_range(

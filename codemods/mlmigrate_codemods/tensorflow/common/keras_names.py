@@ -74,6 +74,7 @@ class KerasName(NamedTuple):
     """Such as `layers.core.Dense`."""
 
 
+@cache
 def split(path: str) -> KerasName | None:
     if lies_in(path, *_SHORTCUTS):
         return KerasName("tensorflow", path.partition(".")[2])

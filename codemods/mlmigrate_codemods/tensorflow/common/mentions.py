@@ -108,6 +108,8 @@ def _path(node: Node) -> str | None:
     if not isinstance(node, Name | Attribute) or not isinstance(node.ast.ctx, ast.Load):
         return None
     paths = [fact.name for fact in node.value.only(Imported)]
+    if not paths:
+        return None
     meanings = {name.rest if (name := split(path)) else path for path in paths}
     is_clear = len(meanings) == 1 and node.value.is_certain
     return paths[0] if is_clear and lies_in(paths[0], *LIBRARIES) else None

@@ -63,7 +63,7 @@ def optimizer_class(call: Call) -> str | None:
 
 
 def uses_tensorflow(node: Node) -> bool:
-    return any(map(node.imports, LIBRARIES))
+    return node.imports(*LIBRARIES)
 
 
 def is_instance(node: Node, *wanted: Kind) -> bool:

@@ -17,6 +17,7 @@ def table(name: str) -> dict[str, list[str]]:
     return {row[0]: row[1:] for row in map(str.split, lines) if row[0] != "#"}
 
 
+@cache
 def lies_in(path: str, *packages: str) -> bool:
     return any(f"{path}.".startswith(f"{package}.") for package in packages)
 

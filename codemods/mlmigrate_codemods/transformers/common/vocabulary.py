@@ -61,16 +61,14 @@ def _from_files(call: Call) -> Vocabulary | None:
         return None
     for folder in Path(call.path).parents:
         for file in (folder / name, *(folder / name / file for file in _FILES)):
-            if ids := _read(file):
+            if ids := _read(file, call.project):
                 return Vocabulary(ids, file.as_posix(), call)
     return None
 
 
-def _read(file: Path) -> dict[str, int]:
+def _read(file: Path, project: Project) -> dict[str, int]:
     try:
-        text = (
-            file.read_text("utf-8") if file.suffix in (".txt", ".json") and file.is_file() else ""
-        )
+        text = project.read_text(file) if file.suffix in (".txt", ".json") else ""
         if file.suffix == ".json":
             table = json.loads(text)
             if isinstance(table.get("added_tokens"), list):
@@ -78,5 +76,5 @@ def _read(file: Path) -> dict[str, int]:
         else:
             table = {token: n for n, token in enumerate(text.split("\n"))}
         return {token: int(table[token]) for token in ROLES if token in table}
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+    except (ValueError, LookupError, TypeError, AttributeError):
         return {}

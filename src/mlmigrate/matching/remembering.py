@@ -1,0 +1,23 @@
+"""A property that is worked out once. Before Python 3.12, functools' own takes a lock."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+__all__ = ["remembered"]
+
+if TYPE_CHECKING:
+    from builtins import property as remembered
+else:
+
+    class remembered:
+        def __init__(self, compute: Callable[[Any], Any]) -> None:
+            self._compute = compute
+            self._name = compute.__name__
+            self.__doc__ = compute.__doc__
+
+        def __get__(self, instance: Any, owner: type | None = None) -> Any:
+            if instance is None:
+                return self
+            value = self._compute(instance)
+            setattr(instance, self._name, value)
+            return value

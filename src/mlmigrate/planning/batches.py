@@ -1,0 +1,129 @@
+"""Divide the work into batches that need nothing of each other, and get each one's outcome."""
+
+import gc
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from mlmigrate.errors import FileError
+from mlmigrate.planning.cache import digest
+from mlmigrate.planning.checking import Target, settle
+from mlmigrate.planning.findings import Change
+from mlmigrate.planning.packs import are_packs_bundled, library_names
+from mlmigrate.planning.reading import Means, Progress, Sources, joined, no_progress
+from mlmigrate.planning.requests import Request
+from mlmigrate.planning.runs import Runs
+from mlmigrate.planning.scoping import Scope
+from mlmigrate.rewrite.imports import Removable
+from mlmigrate.source.discovery import Selection
+from mlmigrate.source.document import Document, read_data_file
+from mlmigrate.source.parsing import heavy_work
+from mlmigrate.versions.ranges import Range
+
+
+@dataclass(frozen=True)
+class Batch:
+    """A git or packaging root, with whatever imports connect to it."""
+
+    sources: Sources
+    runs: Sequence[tuple[list[Path], Mapping[str, Range]]]
+    """The files to migrate, with their versions."""
+    request: Request
+
+    @property
+    def size(self) -> int:
+        return sum(len(document.text) for document in self.sources.documents.values())
+
+    @property
+    def name(self) -> object:
+        return "batch", str(Path.cwd()), self.runs[0][0][0], sorted(self.runs[0][1])
+
+    def inputs(self) -> bytes:
+        """A digest of all that its outcome depends on."""
+        runs = [
+            (files, [(n, r, r.earliest) for n, r in spans.items()]) for files, spans in self.runs
+        ]
+        settings = sorted(self.request.rules), sorted(self.request.options)
+        files = (part for d in self.sources.documents.values() for part in (d.path, d.data))
+        return digest(runs, settings, self.sources.modules.signature, *files)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    changes: list[Change]
+    results: dict[str, bytes]
+    exported: dict[str, frozenset[str]]
+    errors: list[FileError]
+    warnings: list[str]
+    data_files: dict[Path, str]
+
+
+def batches(
+    sources: Sources, selection: Selection, scopes: Sequence[Scope], request: Request
+) -> Iterator[Batch]:
+    homes = {*selection.roots, *selection.packages}
+    together: dict[object, list[Path]] = defaultdict(list)
+    for file, group in sources.groups.items():
+        together[group].append(file)
+        together[next((folder for folder in file.parents if folder in homes), None)].append(file)
+    scope_of = {file: scope for scope in scopes for file in scope.files}
+    for files in joined(together.values()):
+        runs: dict[object, tuple[list[Path], Mapping[str, Range]]] = {}
+        for file in files:
+            if scope := scope_of.get(file):
+                runs.setdefault(scope.key, ([], scope.versions))[0].append(file)
+        if runs:
+            yield Batch(sources.part(files), list(runs.values()), request)
+
+
+def outcomes(all_batches: Sequence[Batch], means: Means) -> list[Outcome]:
+    """In the batches' order."""
+    if any(batch.request.passes for batch in all_batches) or not are_packs_bundled():
+        means = Means(progress=means.progress)  # only this process has that code
+    inputs = [batch.inputs() for batch in all_batches]
+    found = {
+        n: kept for n, batch in enumerate(all_batches) if (kept := _kept(batch, inputs[n], means))
+    }
+    due = sorted(set(range(len(all_batches))) - set(found), key=lambda n: -all_batches[n].size)
+    size = sum(all_batches[n].size for n in due)
+    is_shared = means.workers.would_share(len(due), size)
+    work = partial(_work, progress=no_progress if is_shared else means.progress)
+    for n, outcome in zip(
+        due, means.workers.map(work, [all_batches[n] for n in due], size), strict=True
+    ):
+        found[n] = outcome
+        means.progress("Projects", len(found), len(all_batches))
+        if not outcome.errors:
+            means.cache.store(all_batches[n].name, (inputs[n], outcome))
+    return [found[n] for n in range(len(all_batches))]
+
+
+def _kept(batch: Batch, inputs: bytes, means: Means) -> Outcome | None:
+    entry: tuple[bytes, Outcome] | None = means.cache.load(batch.name)
+    if entry is None or entry[0] != inputs:
+        return None
+    is_fresh = all(read_data_file(file) == text for file, text in entry[1].data_files.items())
+    return entry[1] if is_fresh else None
+
+
+def _work(batch: Batch, progress: Progress) -> Outcome:
+    documents = batch.sources.documents
+    editable = {documents[file].path: documents[file] for files, _ in batch.runs for file in files}
+    runs = Runs(batch.sources, batch.request, editable, progress)
+    changes: list[Change] = []
+    with heavy_work():
+        for files, versions in batch.runs:
+            changes += runs.changes(files, versions)
+            gc.collect(0)  # the analysis is full of cycles
+        exported = {path: frozenset(runs.exported[d.location]) for path, d in editable.items()}
+        paths = {path for change in changes for path in change.paths}
+        targets = {path: target_for(editable[path], exported[path]) for path in paths}
+        changes, results = settle(sorted(dict.fromkeys(changes), key=Change.order), targets)
+    return Outcome(changes, results, exported, runs.errors, runs.warnings, runs.data_files)
+
+
+def target_for(document: Document, exported: frozenset[str]) -> Target:
+    unread = document.notebook.unread_words if document.notebook else set()
+    return Target(document, Removable(library_names(), exported | unread))

@@ -1,0 +1,53 @@
+"""Spread work over processes, and do here whatever they fail to."""
+
+import multiprocessing
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from typing import TypeVar
+
+_Task = TypeVar("_Task")
+_Result = TypeVar("_Result")
+
+_BYTES_WORTH_A_POOL = 600_000  # of source, as each process has to load the packs
+
+
+class Workers:
+    """The processes start when there is enough to do, and serve all later stages."""
+
+    def __init__(self, jobs: int) -> None:
+        self._jobs = jobs
+        self._pool: ProcessPoolExecutor | None = None
+
+    def __enter__(self) -> "Workers":
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        if self._pool:
+            # After Ctrl-C they may be in the middle of a large project.
+            for process in list((self._pool._processes or {}).values()) if failure[0] else ():
+                process.kill()
+            self._pool.shutdown(cancel_futures=True)
+
+    def map(
+        self, function: Callable[[_Task], _Result], tasks: Sequence[_Task], size: int
+    ) -> Iterator[_Result]:
+        """`size` is the number of bytes that the tasks cover."""
+        done = 0
+        if self.would_share(len(tasks), size):
+            try:
+                context = multiprocessing.get_context("spawn")
+                self._pool = self._pool or ProcessPoolExecutor(self._jobs, context, _ignore_ctrl_c)
+                for result in self._pool.map(function, tasks, chunksize=len(tasks) // 64 + 1):
+                    done += 1
+                    yield result
+            except (BrokenExecutor, OSError, NotImplementedError):
+                self._jobs = 1
+        yield from map(function, tasks[done:])
+
+    def would_share(self, tasks: int, size: int) -> bool:
+        return self._jobs > 1 and tasks > 1 and size >= _BYTES_WORTH_A_POOL
+
+
+def _ignore_ctrl_c() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
