@@ -1,4 +1,5 @@
 import codecs
+import json
 import os
 import stat
 
@@ -6,7 +7,7 @@ import pytest
 
 from cases import lay_out
 from commands import NEW, OLD, RANGE, git
-from mlmigrate import plan
+from mlmigrate import UsageError, plan
 from mlmigrate.planning import workers
 
 
@@ -106,6 +107,49 @@ SPLIT = {
     "score.py": "from batches import get\ndef score(net, x):\n    return net(get(x))\n",
     "other.py": OLD,
 }
+
+
+@pytest.mark.parametrize(
+    "deep",
+    [
+        lambda n: "x = " + " + ".join(["loss"] * n),
+        lambda n: "x = (" + "\n + ".join(["loss"] * n) + ")",
+        lambda n: "x = loss" + ".abs()" * (n // 2),
+        lambda n: "if loss: pass\n" + "elif loss: pass\n" * n,
+    ],
+)
+def test_the_limit_of_nesting(deep, project):
+    sizes = {"within.py": 1200, "beyond.py": 2100, "far.py": 50_000}
+    lay_out(project, {name: f"{OLD}{deep(size)}\n" for name, size in sizes.items()})
+
+    planned = plan(".", RANGE)
+
+    assert planned.changed_files == ("within.py",)
+    assert [(e.path, "too deeply" in e.message) for e in planned.errors] == [
+        ("beyond.py", True),
+        ("far.py", True),
+    ]
+
+
+def test_the_limits_of_size(project):
+    output = {"output_type": "stream", "text": "x" * 12_000_000}
+    notebook = {"cells": [{"cell_type": "code", "source": OLD, "outputs": [output]}]}
+    lay_out(project, {"a.ipynb": json.dumps(notebook), "a.py": OLD + "#" * 12_000_000})
+
+    planned = plan(".", RANGE)
+
+    assert planned.changed_files == ("a.ipynb",)
+    assert planned.errors[0].message == "is too large: 12 MB, where the limit is 10"
+
+
+def test_link_loops_are_passed_over(project):
+    lay_out(project, {"a.py": OLD})
+    for name, target in {"here": ".", "b.py": "c.py", "c.py": "b.py"}.items():
+        (project / name).symlink_to(target)
+
+    assert plan(".", RANGE).files == ("a.py",)
+    with pytest.raises(UsageError, match=r"b\.py"):
+        plan("b.py", RANGE)
 
 
 def test_a_file_that_changed_is_refused_with_the_rest_of_its_change(project):

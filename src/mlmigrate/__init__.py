@@ -3,9 +3,27 @@
 These names and `mlmigrate.api`, for packs, are the whole public interface.
 """
 
-from mlmigrate.errors import FileError, UsageError
-from mlmigrate.planning.findings import Finding
-from mlmigrate.planning.planner import plan
-from mlmigrate.planning.plans import Plan, WriteResult
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mlmigrate.errors import FileError, UsageError
+    from mlmigrate.planning.findings import Finding
+    from mlmigrate.planning.planner import plan
+    from mlmigrate.planning.plans import Plan, WriteResult
 
 __all__ = ["FileError", "Finding", "Plan", "UsageError", "WriteResult", "plan"]
+
+_HOMES = ("errors", "planning.plans", "planning.planner")
+
+
+def __getattr__(name: str) -> Any:
+    """The engine is loaded on first use, as `migrate --help` needs none of it."""
+    for home in _HOMES if name in __all__ else ():
+        if hasattr(module := import_module(f"{__name__}.{home}"), name):
+            return getattr(module, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

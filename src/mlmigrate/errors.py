@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+INTERRUPTED = 130  # the exit status, as a shell reports SIGINT
+
 
 class UsageError(ValueError):
     """The request makes no sense: a bad range, an unknown rule, a missing path."""

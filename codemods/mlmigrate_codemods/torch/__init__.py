@@ -1,6 +1,7 @@
 """PyTorch."""
 
 from mlmigrate.api import Pack, rules_in
+from mlmigrate_codemods import OPTIONS
 from mlmigrate_codemods.torch.history import HISTORY
 from mlmigrate_codemods.torch.releases import INTRODUCED, RELEASES
 from mlmigrate_codemods.torch.removed import REMOVED
@@ -15,5 +16,5 @@ pack = Pack(
     modules=["functorch"],
     removed=REMOVED,
     history=HISTORY,
-    options={"any-device": "Make hard-coded CUDA fall back to the CPU."},
+    options=OPTIONS["torch"],
 )

@@ -7,13 +7,11 @@ import os
 import shlex
 import stat
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
 from mlmigrate.errors import UsageError
-from mlmigrate.matching.rules import Pack
-from mlmigrate.versions.ranges import is_release
 
 
 class Repair(NamedTuple):
@@ -22,8 +20,14 @@ class Repair(NamedTuple):
     """The file that the shell made of the range's second half."""
 
 
-def repair(arguments: list[str], packs: Mapping[str, Pack], reads_stdin: bool) -> Repair:
+def repair(arguments: list[str], reads_stdin: bool) -> Repair:
     """Put a range that the shell cut in two back together, or explain how to quote it."""
+    if not any(word.endswith("-") for word in arguments):
+        return Repair(arguments, None)
+    from mlmigrate.planning.packs import installed_packs
+    from mlmigrate.versions.ranges import is_release
+
+    packs = installed_packs()
     words = [part for word in arguments for part in _split_flag(word, packs)]
     ranges = [(n + 1, packs[w[2:]]) for n, w in enumerate(words[:-1]) if _is_flag(w, packs)]
     dangling = [(n, pack) for n, pack in ranges if words[n].endswith("-")]
@@ -48,11 +52,11 @@ def repair(arguments: list[str], packs: Mapping[str, Pack], reads_stdin: bool) -
     )
 
 
-def _is_flag(word: str, packs: Mapping[str, Pack]) -> bool:
+def _is_flag(word: str, packs: Collection[str]) -> bool:
     return word.startswith("--") and word[2:] in packs
 
 
-def _split_flag(word: str, packs: Mapping[str, Pack]) -> list[str]:
+def _split_flag(word: str, packs: Collection[str]) -> list[str]:
     flag, equals, value = word.partition("=")
     return [flag, value] if equals and _is_flag(flag, packs) else [word]
 

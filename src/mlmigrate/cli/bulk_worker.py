@@ -10,6 +10,7 @@ from mlmigrate.bulk.outcomes import FINDINGS, PAGE, PATCH, PULL_REQUEST
 from mlmigrate.cli.migrate import make_plan, selection_for
 from mlmigrate.cli.options import Options, parameters
 from mlmigrate.errors import UsageError
+from mlmigrate.planning.reading import no_progress
 from mlmigrate.report.html import html_report
 from mlmigrate.report.json_report import json_report
 from mlmigrate.report.markdown import markdown_report
@@ -18,9 +19,11 @@ from mlmigrate.report.markdown import markdown_report
 def main(tree: str, reports: str, *flags: str) -> None:
     os.chdir(tree)
     command = click.Command("migrate", params=parameters())
-    options = Options.parsed(command.make_context("migrate", [*flags, "--jobs=1", "."]).params)
+    options = Options.parsed(
+        command.make_context("migrate", [*flags, "--jobs=1", "--no-cache", "."]).params
+    )
     try:
-        planned = make_plan(options, selection_for(options), (), lambda stage, done, total: None)
+        planned = make_plan(options, selection_for(options), (), no_progress)
     except UsageError as error:
         sys.exit(" ".join(str(error).split()))
     Path(reports, PATCH).write_bytes(planned.diff())

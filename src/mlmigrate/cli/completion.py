@@ -1,12 +1,11 @@
 """Shell completion: the script for a shell, and the answers that it asks for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import click
 from click.shell_completion import CompletionItem, get_completion_class
 
-from mlmigrate.planning.packs import all_rules
-
+SUBCOMMANDS = ("rules", "explain", "pins", "bulk", "completion")
 VARIABLE = "_MIGRATE_COMPLETE"
 _Completer = Callable[[click.Context, click.Parameter, str], list[str]]
 
@@ -32,11 +31,7 @@ def answer(instruction: str, choose: Callable[[list[str]], tuple[click.Command, 
     command, rest = choose(words)
     shell = kind(command, {}, "migrate", VARIABLE)
     items = shell.get_completions(rest, incomplete)
-    names = [
-        name
-        for name in ("rules", "explain", "pins", "bulk", "completion")
-        if name.startswith(incomplete)
-    ]
+    names = [name for name in SUBCOMMANDS if name.startswith(incomplete)]
     if not words and len(incomplete) > 2 and names:
         items = [CompletionItem(name) for name in names]
     click.echo("\n".join(map(shell.format_completion, items)))
@@ -44,12 +39,17 @@ def answer(instruction: str, choose: Callable[[list[str]], tuple[click.Command, 
 
 
 def complete_rules(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    from mlmigrate.planning.packs import all_rules
+
     done, comma, last = typed.rpartition(",")
     return [done + comma + rule.id for rule in all_rules() if rule.id.startswith(last)]
 
 
-def complete_range(releases: Sequence[str]) -> _Completer:
+def complete_range(pack: str) -> _Completer:
     def complete(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+        from mlmigrate.planning.packs import installed_packs
+
+        releases = installed_packs()[pack].releases
         source, dots, last = typed.rpartition("..")
         return [source + dots + release for release in releases if release.startswith(last)]
 

@@ -13,7 +13,7 @@ from rich.text import Text
 
 from mlmigrate.cli.arrow import Repair
 from mlmigrate.cli.config import find_config
-from mlmigrate.cli.migrate import INTERRUPTED, means_for, request_for
+from mlmigrate.cli.migrate import means_for, request_for
 from mlmigrate.cli.options import Options, shared_parameters
 from mlmigrate.cli.output import show_report
 from mlmigrate.diagnose.causes import Diagnosis, diagnose
@@ -22,7 +22,7 @@ from mlmigrate.diagnose.failures import Failure
 from mlmigrate.diagnose.pastes import decoded
 from mlmigrate.diagnose.sites import Site
 from mlmigrate.diagnose.tracebacks import read_failures
-from mlmigrate.errors import UsageError
+from mlmigrate.errors import INTERRUPTED, UsageError
 from mlmigrate.planning.plans import Plan, WriteResult
 from mlmigrate.report.explanation import explanation
 from mlmigrate.report.terminal import console_for, line, progress_bar

@@ -2,32 +2,19 @@
 
 import os
 import sys
-from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import click
 
 from mlmigrate.cli import arrow, completion
-from mlmigrate.cli.bulk import bulk_command
-from mlmigrate.cli.explain import explain_command
-from mlmigrate.cli.migrate import INTERRUPTED, migrate_command
+from mlmigrate.cli.command import migrate_command
 from mlmigrate.cli.options import parameters
-from mlmigrate.cli.pins import pins_command
-from mlmigrate.cli.rules import rules_command
-from mlmigrate.errors import UsageError
-from mlmigrate.extensions.loading import add_packs
-from mlmigrate.planning.packs import installed_packs
+from mlmigrate.errors import INTERRUPTED, UsageError
 from mlmigrate.report.escaping import printable
 
 _PIPE_CLOSED = 141  # as a shell reports SIGPIPE
-_COMMANDS: dict[str, Callable[[], click.Command]] = {
-    "rules": lambda: rules_command,
-    "explain": explain_command,
-    "pins": lambda: pins_command,
-    "bulk": bulk_command,
-    "completion": lambda: completion.completion_command,
-}
 
 
 def main() -> None:
@@ -50,6 +37,9 @@ def run(arguments: list[str]) -> int:
     except KeyboardInterrupt:
         click.echo("migrate: interrupted; no file is half written", err=True)
         return INTERRUPTED
+    except MemoryError:
+        click.echo("migrate: out of memory; migrate fewer folders at a time", err=True)
+        return 2
     except BrokenPipeError:
         _discard_output()
         return _PIPE_CLOSED
@@ -62,16 +52,13 @@ def run(arguments: list[str]) -> int:
 def _dispatch(arguments: list[str]) -> int:
     if instruction := os.environ.get(completion.VARIABLE):
         return completion.answer(instruction, _for_completion)
-    if arguments and arguments[0] in _COMMANDS:
-        command, name, arguments = (
-            _COMMANDS[arguments[0]](),
-            f"migrate {arguments[0]}",
-            arguments[1:],
-        )
+    if arguments and arguments[0] in completion.SUBCOMMANDS:
+        word, *arguments = arguments
+        command, name = _subcommand(word), f"migrate {word}"
     else:
         # Packs come first, as they bring flags.
-        own_packs = [pack for path in _pack_paths(arguments) for pack in add_packs(path)]
-        repair = arrow.repair(arguments, installed_packs(), _reads_stdin(arguments))
+        own_packs = _own_packs(arguments)
+        repair = arrow.repair(arguments, _reads_stdin(arguments))
         command, name, arguments = migrate_command(repair, own_packs), "migrate", repair.arguments
     try:
         with command.make_context(name, list(arguments)) as context:
@@ -82,16 +69,25 @@ def _dispatch(arguments: list[str]) -> int:
     return status
 
 
+def _subcommand(name: str) -> click.Command:
+    """Each module has the command, or a function that builds it from the packs' flags."""
+    command = getattr(import_module(f"mlmigrate.cli.{name}"), f"{name}_command")
+    return command if isinstance(command, click.Command) else command()
+
+
 def _for_completion(words: list[str]) -> tuple[click.Command, list[str]]:
-    if words and words[0] in _COMMANDS:
-        return _COMMANDS[words[0]](), words[1:]
+    if words and words[0] in completion.SUBCOMMANDS:
+        return _subcommand(words[0]), words[1:]
     return migrate_command(arrow.Repair(words, None)), words
 
 
-def _pack_paths(arguments: list[str]) -> list[Path]:
+def _own_packs(arguments: list[str]) -> list[Any]:
     if not any(word.partition("=")[0] == "--pack" for word in arguments):
         return []
-    return list(_parsed_leniently(arguments).get("pack") or ())
+    from mlmigrate.extensions.loading import add_packs
+
+    paths = _parsed_leniently(arguments).get("pack") or ()
+    return [pack for path in paths for pack in add_packs(path)]
 
 
 def _reads_stdin(arguments: list[str]) -> bool:

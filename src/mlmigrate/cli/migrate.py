@@ -5,13 +5,14 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import click
 
 from mlmigrate.cli.arrow import Repair
 from mlmigrate.cli.config import Config, find_config
-from mlmigrate.cli.options import Options, parameters
+from mlmigrate.cli.options import Options
+from mlmigrate.cli.output import show_report, show_summary, write_out
+from mlmigrate.errors import INTERRUPTED
 from mlmigrate.matching.rules import Pack
 from mlmigrate.planning.cache import Cache, user_cache
 from mlmigrate.planning.packs import installed_packs
@@ -21,52 +22,14 @@ from mlmigrate.planning.plans import Plan, WriteResult
 from mlmigrate.planning.reading import Means, Progress
 from mlmigrate.planning.requests import Request, as_current, parse_ranges
 from mlmigrate.planning.workers import Workers
+from mlmigrate.report.terminal import console_for, progress_bar
+from mlmigrate.review.screen import Screen
+from mlmigrate.review.session import review
 from mlmigrate.source.discovery import Selection, select_files, select_text, without
 from mlmigrate.versions.environment import installed_targets
 
-INTERRUPTED = 130  # as a shell reports SIGINT
 
-_EPILOG = """\b
-A RANGE is FROM or FROM..TO; with none, versions are detected.
-A PATH of - is standard input.
-
-\b
-Examples:
-  migrate .                             show the diff
-  migrate -i .                          review it change by change
-  migrate --torch 0.3..2.x --write .    apply torch's part of it
-  migrate explain error.txt             from a traceback to its cause and patch
-  migrate pins .                        print the old environment
-  migrate bulk repos.txt --out DIR      migrate many repositories
-  migrate rules [RULE]                  list the rules, or explain one
-  migrate completion SHELL              print the shell completion script
-
-Exit status: 0 done, 1 --check found work, 2 bad usage or a file could not be processed."""
-
-
-def migrate_command(repair: Repair, own_packs: Sequence[Pack] = ()) -> click.Command:
-    def callback(**values: Any) -> int:
-        return _migrate(Options.parsed(values), repair, own_packs)
-
-    command = click.Command(
-        "migrate",
-        context_settings={"help_option_names": ["-h", "--help"]},
-        callback=callback,
-        params=parameters(),
-        help="Print the patch after which old machine-learning code runs on today's libraries.",
-        epilog=_EPILOG,
-        no_args_is_help=True,
-    )
-    return click.version_option(package_name="ml-migrate", message="migrate %(version)s")(command)
-
-
-def _migrate(options: Options, repair: Repair, own_packs: Sequence[Pack]) -> int:
-    # rich is slow to import, and --help does not need it.
-    from mlmigrate.cli.output import show_report, show_summary, write_out
-    from mlmigrate.report.terminal import console_for, progress_bar
-    from mlmigrate.review.screen import Screen
-    from mlmigrate.review.session import review
-
+def migrate(options: Options, repair: Repair, own_packs: Sequence[Pack]) -> int:
     _check_modes(options)
     selection = selection_for(options)
     with progress_bar() as progress:

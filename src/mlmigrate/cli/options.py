@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from mlmigrate.cli.completion import complete_range, complete_rules
-from mlmigrate.planning.packs import installed_packs
+from mlmigrate.cli.flags import pack_flags
 
 _FORMATS = ("diff", "json", "sarif", "github", "markdown", "html")
 _FILE = click.Path(path_type=Path, allow_dash=True, readable=False)
@@ -38,14 +38,14 @@ class Options:
 
     @classmethod
     def parsed(cls, values: dict[str, Any]) -> "Options":
-        packs = installed_packs().values()
+        packs = pack_flags()
         own = {name: value for name, value in values.items() if not name.startswith("of_")}
-        given = {pack.name: values[_variable(pack.name)] for pack in packs}
+        given = {name: values[_variable(name)] for name in packs}
         return cls(
             **own,
             ranges={name: text for name, text in given.items() if text is not None},
             pack_options=[
-                name for pack in packs for name in pack.options if values[_variable(name)]
+                name for options in packs.values() for name in options if values[_variable(name)]
             ],
         )
 
@@ -56,17 +56,17 @@ class Options:
 
 def parameters() -> list[click.Parameter]:
     """Each installed pack adds its range flag and its options."""
-    packs = installed_packs().values()
+    packs = pack_flags()
     ranges = [
         click.Option(
-            [f"--{pack.name}", _variable(pack.name)],
+            [f"--{name}", _variable(name)],
             metavar="RANGE",
-            help=f"The {pack.name} version that the code is for.",
-            shell_complete=complete_range(pack.releases),
+            help=f"The {name} version that the code is for.",
+            shell_complete=complete_range(name),
         )
-        for pack in packs
+        for name in packs
     ]
-    switches = {name: text for pack in packs for name, text in pack.options.items()}
+    switches = {name: text for options in packs.values() for name, text in options.items()}
     return [
         *ranges,
         _flag("--all", help="With ranges: also run the other packs, from detected versions."),

@@ -15,7 +15,8 @@ from mlmigrate.planning.packs import library_names
 from mlmigrate.planning.workers import Workers
 from mlmigrate.source.discovery import Selection, display_path
 from mlmigrate.source.document import Document, read, read_bytes
-from mlmigrate.source.parsing import heavy_work
+from mlmigrate.source.parsing import DEEPEST, heavy_work
+from mlmigrate.source.syntax import is_too_deep
 
 Progress = Callable[[str, int, int], None]
 """Called with a stage's name, how many of its steps are done, and how many there are."""
@@ -56,7 +57,8 @@ class Sources:
 
 def read_sources(selection: Selection, means: Means) -> Sources:
     importable = (file for file in selection.targets if file.suffix != ".ipynb")
-    modules = Modules([*importable, *selection.context], library_names(), selection.roots)
+    projects = [*selection.roots, *selection.inner_roots]
+    modules = Modules([*importable, *selection.context], library_names(), projects)
     name = ("files", str(Path.cwd()), selection.given)
     known: dict[Path, _Read] = means.cache.load(name) or {}
     loaded = _load_all(selection.targets, selection, known, means)
@@ -106,11 +108,13 @@ def _load(file: tuple[str, Path, bytes]) -> _Loaded:
     try:
         with heavy_work():
             document, tree = read(*file)
-            return document, outline(tree, document.text)
+            if not is_too_deep(tree):
+                return document, outline(tree, document.text)
     except SourceError as error:
         return FileError(file[0], str(error))
-    except (RecursionError, MemoryError):
-        return FileError(file[0], "is nested too deeply")
+    except (RecursionError, MemoryError):  # the parser's own limits
+        pass
+    return FileError(file[0], f"is nested too deeply; the limit is {DEEPEST} levels")
 
 
 def _imported_words(file: Path) -> set[str]:

@@ -49,7 +49,7 @@ class Survey:
         pinning = (
             d.document.location.parent for d in found if d.trust is Trust.PIN and d.requirements
         )
-        self._homes = {*self._roots, *(folder for folder in pinning if folder in with_code)}
+        self._homes = {*self._roots, *selection.inner_roots, *with_code.intersection(pinning)}
         for file in selection.targets:
             if file.suffix == ".ipynb" and file in sources.documents:
                 self._homes.add(file)

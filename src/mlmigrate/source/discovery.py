@@ -32,6 +32,8 @@ class Selection:
     given: list[Path] = field(default_factory=list)
     roots: list[Path] = field(default_factory=list)
     """Of the projects that the given paths are in."""
+    inner_roots: list[Path] = field(default_factory=list)
+    """Of the projects in a given folder that is none itself."""
     packages: list[Path] = field(default_factory=list)
     """Every git or packaging root above a file."""
     declarations: list[Path] = field(default_factory=list)
@@ -77,9 +79,9 @@ def select_files(paths: Sequence[Path], exclude: Sequence[str]) -> Selection:
     context = {file for file in files if file.suffix == ".py"}
     marked = {folder for folder in {p for file in files for p in file.parents} if _is_root(folder)}
     selection.packages = sorted(marked)
-    # A folder that is no project may hold several.
     outermost = (folder for folder in marked if marked.isdisjoint(folder.parents))
-    selection.roots = sorted({*roots, *(f for f in outermost if not roots.isdisjoint(f.parents))})
+    selection.roots = sorted(roots)
+    selection.inner_roots = sorted(f for f in outermost if not roots.isdisjoint(f.parents))
     selection.declarations = sorted(filter(kind_of, files))
     selection.warnings = [f"--exclude {pattern} matches no file" for pattern in unused]
     selection.targets = sorted(targets)

@@ -12,8 +12,8 @@ from functools import cached_property
 from mlmigrate.errors import SourceError
 from mlmigrate.source.text import Lines, Replacement, replace_all
 
-# Enough for a sum of 3,000 terms, and few enough that CPython's C stack holds.
-_RECURSION_LIMIT = 10_000
+DEEPEST = 2000  # levels of the tree, such as the terms of a sum
+_RECURSION_LIMIT = 10_000  # enough for those, and few enough that CPython's C stack holds
 
 
 class InvalidSyntax(SourceError):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from mlmigrate.source.parsing import parse
+from mlmigrate.source.parsing import DEEPEST, parse
 from mlmigrate.source.text import LINE_END, Lines, Span
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
@@ -38,6 +38,24 @@ def walk(top: ast.AST) -> Iterator[ast.AST]:
             for field in CHILD_FIELDS[type(node)]:
                 value = getattr(node, field)
                 nodes += value if type(value) is list else (value,)
+
+
+def is_too_deep(tree: ast.Module) -> bool:
+    # Depth takes length, so only long statements have to be walked.
+    level: list[Any] = [tree]
+    for depth in range(DEEPEST):
+        values = (getattr(node, field) for node in level for field in CHILD_FIELDS[type(node)])
+        children = (child for v in values for child in (v if type(v) is list else [v]) if child)
+        level = [child for child in children if _may_hold(child, DEEPEST - depth)]
+        if not level:
+            return False
+    return True
+
+
+def _may_hold(node: Any, levels: int) -> bool:
+    if not hasattr(node, "end_lineno") or node.end_lineno > node.lineno:
+        return True
+    return bool(node.end_col_offset - node.col_offset >= levels - 2)
 
 
 def place_of(node: Any) -> int:
