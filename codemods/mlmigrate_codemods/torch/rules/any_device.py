@@ -19,7 +19,11 @@ _MESSAGE = "CUDA is hard-coded here; this falls back to the CPU without it."
     ],
     changed="0.4",
     option="any-device",
-    errors=["AssertionError: Torch not compiled with CUDA enabled"],
+    errors=[
+        "AssertionError: Torch not compiled with CUDA enabled",
+        "RuntimeError: Found no NVIDIA driver on your system",
+        "AttributeError: module 'torch._C' has no attribute '_cuda_setDevice'",
+    ],
 )
 def any_device(node: Node) -> Match | None:
     """Make hard-coded CUDA fall back to the CPU.
@@ -53,7 +57,9 @@ def any_device(node: Node) -> Match | None:
                     "{call} if torch.cuda.is_available() else {x}", call=node, x=node.receiver
                 )
             ]
-            if not index.is_pure:
+            if isinstance(node.parent.ast, ast.Expr):
+                edits = [node.wrap_in("if torch.cuda.is_available():")]
+            elif not index.is_pure:
                 return report(node, "CUDA is hard-coded here. Use `.to(device)`.")
         else:
             edits.append(node.add_argument(0, "{device}", device=_device(node)))

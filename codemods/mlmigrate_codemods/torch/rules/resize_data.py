@@ -13,7 +13,14 @@ _RESHAPERS = ("resize_", "resize_as_", "unsqueeze_", "squeeze_", "t_", "transpos
 _MESSAGE = "Reshaping `.data` in place now reshapes only a temporary."
 
 
-@rule("torch/resize-data", on=[f".{name}()" for name in _RESHAPERS], changed="1.1", silent=True)
+@rule(
+    "torch/resize-data",
+    on=[f".{name}()" for name in _RESHAPERS],
+    changed="1.1",
+    silent=True,
+    errors=["RuntimeError: ... is not allowed on a Tensor created from .data or .detach()"],
+    symptoms=["RuntimeError: The size of tensor a (3) must match"],
+)
 def resize_data(call: Call) -> Match | None:
     """Reshape the tensor itself where `v.data.resize_(...)` used to.
 

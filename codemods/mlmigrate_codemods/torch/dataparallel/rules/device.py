@@ -13,7 +13,8 @@ _HARMLESS = (*_MOVES, "size", "shape", "dim", "dtype", "item", "tolist")
 @rule(
     "dataparallel/device",
     on=[ast.Call, ast.Attribute],
-    errors=["RuntimeError: Expected all tensors to be on the same device"],
+    symptoms=["RuntimeError: Expected all tensors to be on the same device"],
+    clue=r"in replica",
 )
 def device(node: Node) -> Match | None:
     """Report a fixed GPU, or a tensor that stays on one, in code that a replica runs.
@@ -38,11 +39,17 @@ def _stays_behind(field: Attribute) -> bool:
     return bool(stored) and all(
         isinstance(value.scope, Function)
         and value.scope.name == "__init__"
+        and not _is_made_in_replicas(value.scope)
         and isinstance(value.parent.ast, ast.Assign)
         and isinstance(value, Call)
         and (value.method in _MOVES or "device" in value.keywords)
         for value in stored
     )
+
+
+def _is_made_in_replicas(initialiser: Function) -> bool:
+    callers = list(initialiser.callers)
+    return bool(callers) and all(map(replica_wrap, callers))
 
 
 def _names_one_gpu(call: Call) -> bool:
