@@ -1,4 +1,4 @@
-from mlmigrate.api import Match, Moves, Node, rule
+from mlmigrate.api import Match, Moves, Node, fix, rule
 from mlmigrate_codemods.python.common.packages import is_hidden_by_sibling
 
 
@@ -71,7 +71,7 @@ _MOVES = Moves(
             "sys.maxint": "sys.maxsize",
             "types.StringTypes": "(str,)",
         },
-        "3.8": {"time.clock": "time.perf_counter"},
+        "3.8": {"time.clock": "time.process_time"},
         "3.9": {
             "base64.decodestring": "base64.decodebytes",
             "base64.encodestring": "base64.encodebytes",
@@ -104,7 +104,7 @@ _MOVES = Moves(
 def moved(node: Node) -> Match | None:
     """Follow the modules and names of the standard library that only moved.
 
-    `time.clock` becomes `perf_counter`. On Unix it was CPU time, which is `process_time` now.
+    `time.clock` becomes `process_time`, as on Unix. On Windows it was what `perf_counter` is.
     `math.gcd` is never negative, whereas `fractions.gcd` took the sign of its second argument.
 
         -import cPickle
@@ -114,4 +114,9 @@ def moved(node: Node) -> Match | None:
     """
     path = node.import_path
     match = _MOVES.match(node)
-    return None if not (match and path) or is_hidden_by_sibling(node, path) else match
+    if not (match and path) or is_hidden_by_sibling(node, path):
+        return None
+    if path == "time.clock":
+        evidence = "it was CPU time on Unix; on Windows, use `time.perf_counter`"
+        return fix(node, match.message, *match.edits, safe=False, evidence=evidence)
+    return match
