@@ -29,7 +29,11 @@ def describe(release: Release, edit: Edit, work: Workspace, context: int) -> str
     old, new = (
         _lines(folder / edit.path) for folder in (work.original(release), work.copy(release))
     )
-    lines += [text for number, text in _diff(old, new) if abs(number - edit.line) <= context]
+    diff = list(_diff(old, new))
+    if edit.path.endswith(".ipynb"):  # its line counts in a cell, so all changes are shown
+        lines += [text for _, text in diff if text[6] != " "]
+    else:
+        lines += [text for number, text in diff if abs(number - edit.line) <= context]
     return "\n".join(filter(None, lines)) + "\n"
 
 
