@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-tensorflow ecosystem docs
+.PHONY: benchmark demo test test-tensorflow ecosystem docs
 
 # Migrate a copy of demo/, then run it on today's torch.
 demo: .venv/ready
@@ -14,7 +14,11 @@ test: .venv/ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/python -m compileall -q src codemods
 	$(BIN)/pytest -q
+
+benchmark: .venv/ready
+	$(BIN)/python -m benchmarks.speed
 
 # Run what the TensorFlow rules write, in an environment of its own.
 test-tensorflow: .venv/ready .venv-tensorflow/ready

@@ -33,7 +33,8 @@ DECLARATIONS = {
     "setup.cfg": "[options]\ninstall_requires =\n    torch~=0.3.1\n",
     "pyproject.toml": '[project]\ndependencies = ["torch==0.3.1"]\n'
     '[tool.poetry.dependencies]\nnumpy = "^1.13"\n',
-    "environment.yml": "dependencies:\n- python=2.7\n- pytorch=0.3.1=py27\n- pip:\n  - numpy==1.13\n",
+    "environment.yml": "dependencies:\n- python=2.7\n- pytorch=0.3.1=py27\n"
+    "- pip:\n  - numpy==1.13\n",
     "Pipfile": '[packages]\ntorch = {version = "==0.3.1"}\n',
     "poetry.lock": '[[package]]\nname = "torch"\nversion = "0.3.1"\n',
     "Dockerfile": "FROM pytorch/pytorch:0.4.1-cuda9\nRUN pip install torch==0.3.1\n",
@@ -76,7 +77,8 @@ def test_any_paste_can_be_read(paste):
     ],
 )
 def test_any_paste_can_be_explained(error, project):
-    paste = f'File "/x/site-packages/b/a.py", line 3\n  import b\nFile "a.py", line 3\n  xrange(a)\n{error}'
+    paste = 'File "/x/site-packages/b/a.py", line 3\n  import b\n'
+    paste += f'File "a.py", line 3\n  xrange(a)\n{error}'
     for mutated in mutations(paste, 15):
         lay_out(project, {"a.py": OLD, "error": mutated})
 

@@ -20,7 +20,12 @@ CASES = [
     for case in all_cases()
     if case.before != case.after and all(name.endswith(".py") for name in case.files)
 ]
-PLAIN = [c for c in CASES if all(parses(t) and "migrate:" not in t for t in c.before.values())]
+# Where `ast.unparse` would change the meaning: an ignore comment, or a print statement that parses.
+FRAGILE = re.compile(r"migrate:|print (>>|\()")
+PLAIN = [c for c in CASES if all(parses(t) and not FRAGILE.search(t) for t in c.before.values())]
+SEVERAL = [
+    c for c in CASES if len(c.files) > 1 and not re.search(r"(from|import) main", str(c.files))
+]
 OLD = {"python": "2.7", "torch": "0.3", "transformers": "2.0", "tensorflow": "1.15"}
 OLD |= {"numpy": "1.13", "scipy": "1.0", "sklearn": "0.19", "pandas": "0.22", "pillow": "5.0"}
 SHARE = float(os.environ.get("CASE_SHARE", 0.1))
@@ -83,9 +88,7 @@ def test_renaming_import_aliases(case, project):
     assert outcome(case, project, renamed)[0] == outcome(case, project, case.before)[0]
 
 
-@pytest.mark.parametrize(
-    "case", [c for c in CASES if len(c.files) > 1 and "main.py" in c.files], ids=lambda c: c.name
-)
+@pytest.mark.parametrize("case", [c for c in SEVERAL if "main.py" in c.files], ids=lambda c: c.name)
 def test_the_order_of_files(case, project):
     for name in ("A.py", "zz.py"):
         files = {name if old == "main.py" else old: text for old, text in case.before.items()}

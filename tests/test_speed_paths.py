@@ -67,6 +67,15 @@ def test_only_the_edited_project_is_done_again(project, report, worked, monkeypa
     assert warm == report("--torch=0.3", "--no-cache")
 
 
+def test_a_very_large_root_is_divided_where_no_import_crosses(project, report, worked, monkeypatch):
+    lay_out(project, {name: text for name, text in FILES.items() if "setup" not in name})
+    whole = report("--torch=0.3", "--no-cache")
+    monkeypatch.setattr(batches, "_LARGEST_HOME", 100)
+
+    assert report() == whole
+    assert worked == ["main.py"] * 3 + ["a.py"]
+
+
 @pytest.mark.parametrize(
     "flags",
     [

@@ -10,6 +10,7 @@ from copy import copy
 from pathlib import Path
 
 from mlmigrate.analysis.summary import Import
+from mlmigrate.source.paths import ancestors, child
 
 _VERSION = re.compile(rb"^(__version__\s*=|from\s+\S+\s+import\s+__version__)", re.M)
 _OWN_IMPORT = re.compile(rb"^from\s+\.", re.M)
@@ -32,9 +33,15 @@ class Modules:
                 self._files[file.parent] = file
             else:
                 self._files.setdefault(file.with_suffix(""), file)
-            self._folders.update(file.parents)
-        self.signature = hashlib.sha256(ascii((self._files, sorted(projects))).encode()).digest()
+            folder = file.parent
+            while folder not in self._folders:
+                self._folders.add(folder)
+                folder = folder.parent
+        self.signature = hashlib.sha256(
+            ascii([*map(str, (*self._files.values(), *sorted(projects)))]).encode()
+        ).digest()
         """It changes when files come or go."""
+        self._names = {path.name for path in (*self._files, *self._folders)}
         self._top_level = defaultdict(list)
         for module in self._files:
             if module.parent not in self._files:
@@ -55,7 +62,9 @@ class Modules:
     def root(self, source: Import, importer: Path, search_paths: Iterable[str]) -> Path | None:
         """The folder in which `source` is found, or None for a library."""
         if source.level:
-            return importer.parents[min(source.level, len(importer.parents)) - 1]
+            return ancestors(importer)[: source.level][-1]
+        if source.module.partition(".")[0] not in self._names:
+            return None
         key = tuple(source.module.split(".")[:2]), importer, tuple(search_paths)
         if key not in self._roots:
             self._roots[key] = self._search(*key)
@@ -65,7 +74,7 @@ class Modules:
         self, parts: tuple[str, ...], importer: Path, search_paths: Iterable[str]
     ) -> Path | None:
         added = [Path(os.path.normpath(importer.parent / path)) for path in search_paths]
-        folders = [importer.parent, *added, *importer.parents[1:]]
+        folders = [ancestors(importer)[0], *added, *ancestors(importer)[1:]]
         if parts[0] in self._libraries:
             # Only a script's own sibling, or a copy of it, hides an installed library.
             sibling = importer.parent / parts[0]
@@ -76,7 +85,7 @@ class Modules:
         folders += _nearest(self._top_level.get(parts[0], []), importer)
         for length in (2, 1):  # `from pkg.utils import x` in pkg/pkg.py must find the package
             for folder in folders:
-                module = folder.joinpath(*parts[:length])
+                module = child(folder, *parts[:length])
                 if module in self._files and self._files[module] != importer:
                     return folder
         # A folder without __init__.py is a package only if nothing else has the name.
@@ -86,7 +95,7 @@ class Modules:
         """A package may merely be named after a library. A copy has a version or an interface."""
         if library in sys.stdlib_module_names:
             return None
-        project = next((folder for folder in importer.parents if folder in self._projects), None)
+        project = next((folder for folder in ancestors(importer) if folder in self._projects), None)
         copies = [
             f for f in self._top_level.get(library, []) if not project or f.is_relative_to(project)
         ]
@@ -117,13 +126,14 @@ class Modules:
             return []
         modules = [module] if source.level else []
         for part in filter(None, source.module.split(".")):
-            module = module / part
+            module = child(module, part)
             modules.append(module)
         return [self._files[module] for module in modules if module in self._files]
 
 
 def _nearest(folders: list[Path], importer: Path) -> list[Path]:
     """The one folder that shares the longest path with the importer, if there is no tie."""
-    shared = [sum(map(importer.is_relative_to, [folder, *folder.parents])) for folder in folders]
+    above = set(ancestors(importer))
+    shared = [len(above.intersection([folder, *ancestors(folder)])) for folder in folders]
     best = [folder for folder, n in zip(folders, shared, strict=True) if n == max(shared)]
     return best if len(best) == 1 else []

@@ -10,6 +10,7 @@ from mlmigrate.analysis.model import Model
 from mlmigrate.analysis.modules import Modules
 from mlmigrate.analysis.summary import Import
 from mlmigrate.analysis.values import UNKNOWN, Fact, Imported, ProjectModule
+from mlmigrate.source.paths import child
 
 _PYTHON_2_BUILTINS = (
     "StandardError apply basestring buffer cmp coerce execfile file intern long raw_input reduce "
@@ -34,7 +35,7 @@ class Names:
     ) -> Imported | ProjectModule:
         parts = [part for part in source.module.split(".") if part][: 1 if binds_top else None]
         root = self._modules.root(source, unit.location, unit.search_paths)
-        return ProjectModule(root.joinpath(*parts)) if root else self.imported(".".join(parts))
+        return ProjectModule(child(root, *parts)) if root else self.imported(".".join(parts))
 
     def _canonical(self, name: str) -> Imported:
         for model in self._models:
@@ -63,8 +64,8 @@ class Names:
         variable = self.variable(owner, name)
         if variable:
             self._graph.link(variable, into)
-        if self._modules.exists(owner.path / name):
-            self._graph.create(into, [ProjectModule(owner.path / name)])
+        if self._modules.exists(child(owner.path, name)):
+            self._graph.create(into, [ProjectModule(child(owner.path, name))])
         elif not variable and (unit := self._unit(owner)):
             self._from_stars(unit, name, into)
 

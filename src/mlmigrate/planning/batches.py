@@ -1,10 +1,11 @@
 """Divide the work into batches that need nothing of each other, and get each one's outcome."""
 
 import gc
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from mlmigrate.errors import FileError
@@ -20,7 +21,10 @@ from mlmigrate.rewrite.imports import Removable
 from mlmigrate.source.discovery import Selection
 from mlmigrate.source.document import Document, read_data_file
 from mlmigrate.source.parsing import heavy_work
+from mlmigrate.source.paths import ancestors
 from mlmigrate.versions.ranges import Range
+
+_LARGEST_HOME = 2_000_000  # characters of code
 
 
 @dataclass(frozen=True)
@@ -63,11 +67,15 @@ class Outcome:
 def batches(
     sources: Sources, selection: Selection, scopes: Sequence[Scope], request: Request
 ) -> Iterator[Batch]:
-    homes = {*selection.roots, *selection.packages}
+    roots = {*selection.roots, *selection.packages}
+    sizes: Counter[Path] = Counter()
+    for file, document in sources.documents.items():
+        for folder in ancestors(file):
+            sizes[folder] += len(document.text)
     together: dict[object, list[Path]] = defaultdict(list)
     for file, group in sources.groups.items():
         together[group].append(file)
-        together[next((folder for folder in file.parents if folder in homes), None)].append(file)
+        together[_home(file, roots, sizes)].append(file)
     scope_of = {file: scope for scope in scopes for file in scope.files}
     for files in joined(together.values()):
         runs: dict[object, tuple[list[Path], Mapping[str, Range]]] = {}
@@ -76,6 +84,15 @@ def batches(
                 runs.setdefault(scope.key, ([], scope.versions))[0].append(file)
         if runs:
             yield Batch(sources.part(files), list(runs.values()), request)
+
+
+def _home(file: Path, roots: Collection[Path], sizes: Mapping[Path, int]) -> Path:
+    """Its root, or in a very large one the highest folder that is of a project's size."""
+    folders = ancestors(file)
+    for folder, above in pairwise(folders):
+        if folder in roots or sizes[above] > _LARGEST_HOME:
+            return folder
+    return folders[-1]
 
 
 def outcomes(all_batches: Sequence[Batch], means: Means) -> list[Outcome]:

@@ -1,9 +1,9 @@
 """Divide the files into subprojects, and estimate each one's versions."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 from packaging.version import Version
@@ -15,6 +15,7 @@ from mlmigrate.planning.reading import Sources
 from mlmigrate.source.discovery import Selection
 from mlmigrate.source.document import Document
 from mlmigrate.source.git import last_commit_date
+from mlmigrate.source.paths import ancestors
 from mlmigrate.source.text import locate
 from mlmigrate.versions.clues import Clue, code_clues, declared_clues
 from mlmigrate.versions.declared.files import Trust
@@ -45,7 +46,7 @@ class Survey:
         self._clues = cache(lambda pack, declaration: list(declared_clues(pack, declaration)))
         found = list(read_declarations(selection.declarations, selection.roots))
         code = [f for f in (*selection.targets, *selection.context) if f.name != "conf.py"]
-        with_code = {folder for file in code for folder in file.parents}
+        with_code = {folder for file in code for folder in ancestors(file)}
         pinning = (
             d.document.location.parent for d in found if d.trust is Trust.PIN and d.requirements
         )
@@ -78,7 +79,9 @@ class Survey:
         return self._sources.modules.root(Import(name, 0), file, paths) is None
 
     def _home(self, file: Path) -> Path:
-        return next((place for place in (file, *file.parents) if place in self._homes), file.parent)
+        return next(
+            (place for place in (file, *ancestors(file)) if place in self._homes), file.parent
+        )
 
     def _dependents(self, declarations: list[Declaration]) -> set[Path]:
         """Those that share code with the project around them, and have no version of their own."""
@@ -113,19 +116,18 @@ class Survey:
         return estimate_together(clues, self._date(home))
 
     def _from_code(self, pack: Pack, files: list[Path]) -> list[Clue]:
-        by_file = [list(code_clues(pack, self._features(file))) for file in files]
+        by_file = [self._code_clues(pack, file) for file in files]
         clues = [clue for found in by_file for clue in found]
         old_files = sum(any(clue.high for clue in found) for found in by_file)
         # A maintained project has a few forgotten files, which must not date the rest.
         is_old = self._is_strict or old_files >= min(len(files) * _OLD_SHARE, _MANY_FILES)
         return [clue for clue in clues if is_old or not clue.high]
 
-    def _features(self, file: Path) -> dict[str, Callable[[], str]]:
-        """Each with where it is found."""
-        document = self._sources.documents[file]
+    def _code_clues(self, pack: Pack, file: Path) -> list[Clue]:
+        document, lines = self._sources.documents[file], self._sources.outlines[file].features
         constructs = document.old_syntax.constructs if document.old_syntax else ()
-        found = self._sources.outlines[file].features | {f"<{name}>": 0 for name in constructs}
-        return {feature: partial(_where, document, line) for feature, line in found.items()}
+        features = dict.fromkeys([*lines, *(f"<{name}>" for name in constructs)])
+        return list(code_clues(pack, features, lambda found: _where(document, lines.get(found, 0))))
 
     def _imports(self, file: Path, pack: Pack) -> bool:
         imports = self._sources.outlines[file].imports

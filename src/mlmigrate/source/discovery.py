@@ -9,6 +9,7 @@ from pathspec import GitIgnoreSpec
 
 from mlmigrate.errors import FileError, UsageError
 from mlmigrate.source import git
+from mlmigrate.source.paths import ancestors
 from mlmigrate.versions.declared.files import kind_of
 
 _ROOT_MARKERS = (".git", "pyproject.toml", "setup.py", "setup.cfg")
@@ -77,7 +78,9 @@ def select_files(paths: Sequence[Path], exclude: Sequence[str]) -> Selection:
     projects = (found[root] if root in found else _walk(root, Selection()) for root in roots)
     files = {file for project in projects for file in project}
     context = {file for file in files if file.suffix == ".py"}
-    marked = {folder for folder in {p for file in files for p in file.parents} if _is_root(folder)}
+    marked = {
+        folder for folder in {p for file in files for p in ancestors(file)} if _is_root(folder)
+    }
     selection.packages = sorted(marked)
     outermost = (folder for folder in marked if marked.isdisjoint(folder.parents))
     selection.roots = sorted(roots)
@@ -151,7 +154,7 @@ def _project_root(folder: Path) -> Path:
 def _walk(top: Path, selection: Selection) -> Iterator[Path]:
     pending = [(top, _inherited_ignores(top))]
     # As for git itself, .gitignore says nothing about what is tracked.
-    tracked = {path for file in git.tracked_files(top) for path in (file, *file.parents)}
+    tracked = {path for file in git.tracked_files(top) for path in (file, *ancestors(file))}
     while pending:
         folder, ignores = pending.pop()
         ignores += _read_ignores(folder, folder / ".gitignore")

@@ -45,6 +45,8 @@ def _parse(text: str) -> _Tree:
             failures.append((error.context[1][0], f"unexpected {error.value!r}"))
         except tokenize.TokenError as error:
             failures.append((0, error.args[0]))
+        except KeyError as error:  # fissix takes a stray character for an operator
+            failures.append((0, f"unexpected {error}"))
         except IndentationError as error:
             failures.append((error.lineno or 0, error.msg))
     line, message = max(failures)

@@ -47,7 +47,10 @@ class Lines:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._starts = [0, *(match.end() for match in LINE_END.finditer(text))]
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *map(re.Match.end, LINE_END.finditer(self.text))]
 
     def offset(self, line: int, column: int = 0) -> int:
         return self._starts[line - 1] + column if line <= len(self._starts) else len(self.text)

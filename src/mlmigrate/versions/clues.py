@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from fnmatch import translate
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -94,13 +94,12 @@ def bounds(pack: Pack, versions: SpecifierSet) -> tuple[Version | None, Version 
     return allowed[0] if has_floor else None, allowed[-1] if has_ceiling else None
 
 
-def code_clues(pack: Pack, features: Mapping[str, Callable[[], str]]) -> Iterator[Clue]:
-    """`features` tells where each is found."""
-    for feature, where in features.items():
+def code_clues(pack: Pack, features: Iterable[str], where: Callable[[str], str]) -> Iterator[Clue]:
+    for feature in features:
         for low, high in _spans(pack, feature):
             shown = feature.strip("<>").removeprefix("builtins.")
             meaning = f"came with {low}" if low and not high else f"fits {low or 'up'} to {high}"
-            yield Clue(low, high, f"{where()} uses {shown}, which {meaning}")
+            yield Clue(low, high, f"{where(feature)} uses {shown}, which {meaning}")
 
 
 @lru_cache(100_000)

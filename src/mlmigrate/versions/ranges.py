@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
 from mlmigrate.errors import UsageError
 
@@ -75,7 +75,7 @@ def _candidates(text: str, library: str, releases: Sequence[str]) -> list[Versio
     """The versions that `text` may mean: several for `2.x`, one for `0.4.1`."""
     try:
         release = Version(re.sub(r"\.[xX*]$", "", text)).release
-    except InvalidVersion:
+    except ValueError:
         raise UsageError(f"--{library}: {text!r} is not a version") from None
     known = [Version(name) for name in releases]
     matches = [version for version in known if version.release[: len(release)] == release]

@@ -9,6 +9,8 @@ from packaging.utils import canonicalize_name
 
 from mlmigrate.source.text import Span
 
+_LONGEST_VERSION = 40
+
 Style = Literal["pip", "conda", "url", "table"]
 
 _CLAUSE = r"(?:[=!<>~]=?=?|\^)[ \t]*v?\d[\w.*+!]*"
@@ -64,7 +66,7 @@ def _made(name: str, spec: str, style: Style, *spans: Span) -> Requirement | Non
 
 def _as_pip(clause: str) -> str:
     found = re.fullmatch(r"\s*(\D*?)\s*v?(\d+(?:\.\d+)*)(\.[*x])?.*", clause)
-    if found is None:
+    if found is None or len(found[2]) > _LONGEST_VERSION:
         raise InvalidSpecifier(clause)
     operator, number, wildcard = found.groups()
     parts = number.split(".")

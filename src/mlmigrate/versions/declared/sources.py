@@ -4,6 +4,7 @@ import codecs
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from mlmigrate.source.discovery import display_path
@@ -29,12 +30,16 @@ class Declaration:
     def trust(self) -> Trust:
         return Trust.LOCK if "--hash=" in self.text else self.kind.trust
 
-    @property
+    @cached_property
     def requirements(self) -> list[Requirement]:
         return self.kind.requirements(self.text)
 
+    @cached_property
+    def _lines(self) -> Lines:
+        return Lines(self.text)
+
     def position(self, offset: int) -> Position:
-        return Lines(self.text).place(offset)._replace(cell=self.cell)
+        return self._lines.place(offset)._replace(cell=self.cell)
 
     def where(self, offset: int) -> str:
         return locate(self.document.path, self.position(offset).line, self.cell)
