@@ -100,6 +100,9 @@ def test_the_commit_date_is_the_last_resort(project, monkeypatch):
     git("init"), git("add", "."), git("commit", "-m", "first")
     assert interval() == "0.1..1.1"
 
+    lay_out(project, {"b.py": "from torch import functional, symeig\n"})
+    assert interval() == "0.1..1.1"
+
     lay_out(project, {"requirements.txt": "torch==1.8.0"})
     assert interval() == "1.8..1.8"
 

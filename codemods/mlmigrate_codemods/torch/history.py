@@ -31,7 +31,8 @@ _SINCE = {
     "1.10": "torch.autocast torch.meshgrid(indexing=) torch.concat",
     "1.12": "torch.backends.mps* torch.set_float32_matmul_precision *(use_reentrant=)",
     "1.13": "torch.load(weights_only=)",
-    "2.0": "torch.nn.functional.scaled_dot_product_attention torch.func* torch.set_default_device",
+    "2.0": "torch.nn.functional.scaled_dot_product_attention torch.func torch.func.* "
+    "torch.set_default_device",
     "2.3": "torch.amp.GradScaler torch.nn.attention* torch.get_default_device",
     "2.4": "torch.library.custom_op torch.nn.RMSNorm torch.serialization.add_safe_globals "
     "torch.amp.custom_fwd",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from mlmigrate.analysis import builtins
@@ -99,7 +99,7 @@ class Call:
             self.solver.store(self.receiver, name, value)
 
     def forward(self, callee: Fact, method: str | None = None) -> None:
-        inner = replace(self, receiver=None, depth=self.depth + 1)
+        inner = self._again(None, self.depth + 1)
         if self.depth > _DEEPEST_WRAPPING:
             self.give([UNKNOWN])
         elif method is None:
@@ -108,6 +108,10 @@ class Call:
             self.give([UNKNOWN])
         elif not inner.call_member(callee, method):
             inner.inherited(callee, method)
+
+    def _again(self, receiver: Fact | None, depth: int) -> Call:
+        given = self.positional, self.keywords, self.stars, self.double_stars
+        return Call(self.solver, self.site, self.result, *given, receiver, depth)
 
     def apply(self, callees: Value, argument: Value, step: int) -> Value:
         graph = self.solver.graph
@@ -171,7 +175,7 @@ class Call:
                 self._answer(answer, receiver if is_opaque else UNKNOWN)
 
     def inherited(self, heir: Instance | ProjectClass, name: str) -> None:
-        call = replace(self, receiver=heir)
+        call = self._again(heir, self.depth)
         cls, kind = (heir.cls, Object) if isinstance(heir, Instance) else (heir.cell, Imported)
         for base in self.solver.classes.library_bases(cls):
             answer = self.solver.ask("method", kind(base), name, call)

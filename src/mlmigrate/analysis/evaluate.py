@@ -195,31 +195,34 @@ class Evaluator:
         keywords: list[tuple[str | None, int]],
     ) -> None:
         cells = cell.unit.cells
-        counted = next((n for n, (_, is_star) in enumerate(args) if is_star), len(args))
-        call = Call(
-            self,
-            cell,
-            cell,
-            tuple(cells[arg] for arg, _ in args[:counted]),
-            tuple((key, cells[arg]) for key, arg in keywords if key),
-            tuple(cells[arg] for arg, _ in args[counted : counted + 1])
-            + (self.unknown,) * (len(args) > counted + 1),
-            tuple(cells[arg] for key, arg in keywords if not key),
-        )
+        call = Call(self, cell, cell)
+        for arg, is_star in args:
+            if call.stars:  # whatever follows is at an unknown position
+                call.stars = call.stars[0], self.unknown
+            elif is_star:
+                call.stars = (cells[arg],)
+            else:
+                call.positional += (cells[arg],)
+        for key, arg in keywords:
+            if key:
+                call.keywords += ((key, cells[arg]),)
+            else:
+                call.double_stars += (cells[arg],)
         callees = self.operand(cell, function)
         receivers = Value()
         if receiver is not None:
             cell.is_starved = False  # a library's method has no value of its own
             receivers = self.operand(cell, receiver)
-        for callee in callees:
-            call.call(callee, is_unbound=bool(receivers.only(ProjectClass)))
-        for fact in receivers:
+        is_unbound = bool(callees.facts and receivers.only(ProjectClass))
+        for callee in callees.facts:
+            call.call(callee, is_unbound)
+        for fact in receivers.facts:
             call.method(fact, name)
 
     # Attributes
 
     def on_attribute(self, cell: Cell, receiver: int, name: str, is_called: bool) -> None:
-        for fact in self.operand(cell, receiver):
+        for fact in self.operand(cell, receiver).facts:
             self.attribute(fact, name, cell, is_called)
 
     def attribute(self, owner: Fact, name: str, into: Cell, is_called: bool = False) -> None:

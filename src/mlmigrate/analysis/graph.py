@@ -102,19 +102,29 @@ class Graph:
         """New objects come into being at `cell`."""
         if facts := tuple(facts):
             cell.creates = True
-            self.add(cell, facts)
+            if len(facts) > 1 or cell.facts or cell.sinks or type(facts[0]) is TooMany:
+                self.add(cell, facts)
+            else:  # by far the commonest case
+                cell.facts = facts
+                if cell.readers:
+                    self.schedule(cell.readers)
 
-    def add(self, cell: Cell, facts: tuple[Fact, ...]) -> None:
+    def add(self, cell: Cell, facts: tuple[Fact, ...], are_merged: bool = False) -> None:
+        """Facts that come from another cell `are_merged`: no two have the same key."""
         pending = [(cell, facts)]
         while pending:
             cell, facts = pending.pop()
-            merged = _merge(cell.facts, facts)
-            if merged is not cell.facts:
-                cell.facts = merged
+            old = cell.facts
+            merged = facts if are_merged and not old else _merge(old, facts)
+            if merged is not old:
+                cell.facts, are_merged = merged, True
                 if cell.readers:
                     self.schedule(cell.readers)
                 if cell.sinks:
-                    pending += [(sink, merged) for sink, copies in cell.sinks.items() if copies]
+                    news = _without(merged, old) if old else merged
+                    for sink, copies in cell.sinks.items():
+                        if copies:
+                            pending.append((sink, news))
 
     def link(self, source: Cell, sink: Cell, copies: bool = True) -> None:
         """What `source` holds reaches `sink` as the same object."""
@@ -126,7 +136,7 @@ class Graph:
                 sink.sources = {}
             sink.sources[source] = None
             if copies and source.facts:
-                self.add(sink, source.facts)
+                self.add(sink, source.facts, True)
 
     def slot(self, owner: Hashable, key: Hashable) -> Cell:
         cell = self._slots.get((owner, key))
@@ -168,6 +178,11 @@ def _reach(start: Cell, neighbours: Callable[[Cell], Iterable[Cell]]) -> Iterato
                 pending.append(neighbour)
 
 
+def _without(facts: tuple[Fact, ...], others: tuple[Fact, ...]) -> tuple[Fact, ...]:
+    known = set(map(id, others))
+    return tuple([fact for fact in facts if id(fact) not in known])
+
+
 def _merge(old: tuple[Fact, ...], new: tuple[Fact, ...]) -> tuple[Fact, ...]:
     """`old` itself when `new` adds nothing."""
     if old is new or old is _TOO_MANY or not new:
@@ -177,7 +192,7 @@ def _merge(old: tuple[Fact, ...], new: tuple[Fact, ...]) -> tuple[Fact, ...]:
     if len(new) == 1:
         if not old:
             return new
-        if id(new[0]) in map(id, old):
+        if new[0] in old:
             return old
     by_key = {fact.key: fact for fact in old}
     has_grown = False

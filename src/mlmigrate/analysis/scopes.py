@@ -7,8 +7,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from mlmigrate.analysis.summary import Summary, Term
+from mlmigrate.source.syntax import CHILD_FIELDS
 
 State = dict[str, int]
+
+_BLOCKS = {
+    kind: [name for name in ("finalbody", "orelse", "handlers", "cases", "body") if name in fields]
+    for kind, fields in CHILD_FIELDS.items()
+}
 
 
 @dataclass
@@ -128,8 +134,8 @@ def statements_in(body: list[ast.stmt], into_scopes: bool = False) -> Iterator[a
         if into_scopes or not isinstance(
             node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
         ):
-            for name in ("finalbody", "orelse", "handlers", "cases", "body"):
-                pending += reversed(getattr(node, name, ()))
+            for name in _BLOCKS[type(node)]:
+                pending += reversed(getattr(node, name))
 
 
 def _assigned_names(body: list[ast.stmt]) -> Iterator[str]:

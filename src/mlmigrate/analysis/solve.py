@@ -10,6 +10,8 @@ from mlmigrate.analysis.modules import Modules
 from mlmigrate.analysis.values import UNKNOWN
 
 _COMPUTED = {"call", "index", "iterate", "unpack", "binary", "unary", "attribute"}
+_NAMES = {"import", "free", "join", "function", "class"}
+_SETTLED = _NAMES - {"class"} | {"parameter"}
 _PASSIVE = {"slot", "join"}
 
 
@@ -24,9 +26,10 @@ def solve(units: dict[Path, Unit], modules: Modules, models: Sequence[Model]) ->
         if function.term[1].binding == "method":
             solver.methods[function.unit.group, function.term[1].name].append(function)
     # Names first: which method a call reaches must not be decided before the bases are known.
-    for operations in ({"import", "free", "join", "function", "class"}, None):
-        graph.schedule(c for c in cells if operations is None or c.term[0] in operations)
-        graph.drain(solver.evaluate)
+    graph.schedule(cell for cell in cells if cell.term[0] in _NAMES)
+    graph.drain(solver.evaluate)
+    graph.schedule(cell for cell in cells if cell.term[0] not in _SETTLED)
+    graph.drain(solver.evaluate)
 
     def open_uncalled(candidates: Iterable[Cell]) -> None:
         for function in candidates:

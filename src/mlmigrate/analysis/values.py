@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
@@ -48,7 +48,8 @@ class Primitive(Fact):
         return self.type
 
     def merge(self, other: Self) -> Self:
-        return self if self.value == other.value else replace(self, value=...)
+        is_same = self.value is ... or self.value == other.value
+        return self if is_same else type(self)(self.type)
 
 
 @dataclass(frozen=True, slots=True)

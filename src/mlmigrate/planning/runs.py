@@ -9,6 +9,7 @@ from mlmigrate.analysis.graph import Unit, cut
 from mlmigrate.analysis.model import Model
 from mlmigrate.analysis.solve import solve
 from mlmigrate.analysis.statements import summarise
+from mlmigrate.analysis.summary import Summary
 from mlmigrate.errors import FileError
 from mlmigrate.matching.guards import Guards
 from mlmigrate.matching.project import Project
@@ -42,11 +43,17 @@ class Analysis:
 
     def release(self) -> None:
         """Cut the cycles. Freeing by reference counts is far cheaper than collecting."""
+        self._unsolve()
+        for unit in self.units.values():
+            unit.summary = Summary()
+
+    def _unsolve(self) -> None:
         for unit in self.units.values():
             cut(unit.cells)
             unit.cells = []
         if self._solved:
             self._solved[1].graph.release()
+            self._solved[1].__dict__ = {}
         self._solved = None
 
     def is_solved_for(self, versions: Mapping[str, Range]) -> bool:
@@ -60,7 +67,7 @@ class Analysis:
         guards: Collection[Guards] = (),
     ) -> Project:
         if self._solved is None or not self.is_solved_for(versions):
-            self.release()
+            self._unsolve()
             models = _models(versions)
             self._solved = _states(models), solve(self.units, self._modules, models)
         modules = sorted({module for pack in installed_packs().values() for module in pack.modules})
@@ -99,8 +106,14 @@ class Runs:
         self.warnings += warnings
         if open_ones := [name for name, span in versions.items() if span.earliest < span.source]:
             oldest = {name: Range(span.earliest, span.target) for name, span in versions.items()}
-            if analysis.is_solved_for(oldest):  # then the other packs would find the same again
-                packs = map(installed_packs().__getitem__, open_ones)
+            # Unless the values or the language may differ, the other packs would find the same.
+            packs = [installed_packs()[name] for name in open_ones]
+            dialects = {
+                (versions[p.name].source.major, oldest[p.name].source.major)
+                for p in packs
+                if p.is_language
+            }
+            if analysis.is_solved_for(oldest) and all(new == old for new, old in dialects):
                 rules = rules & {r.id for pack in packs for r in pack.rules if not r.last_resort}
             same = [change for change in changes if change.finding.rule not in rules]
             changes = agreed(
