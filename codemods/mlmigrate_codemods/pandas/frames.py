@@ -14,6 +14,7 @@ from mlmigrate_codemods.scientific.tracing import (
     method_call,
     trace,
 )
+from mlmigrate_codemods.shared import is_string
 
 Labels = Literal["range", "int", "text"] | None
 """`range` is the default index, whose labels are the positions."""
@@ -86,10 +87,6 @@ def is_text_accessor(node: Node) -> bool:
     return is_spelt and node.imports("pandas") and not node.value.known
 
 
-def is_text(node: Node) -> bool:
-    return {fact.type for fact in node.value.only(Primitive)} == {str}
-
-
 def is_mask(node: Node) -> bool:
     origin = node.definition
     if isinstance(origin, Call):
@@ -143,7 +140,7 @@ def _after_updates(made: Table, node: Node) -> Table:
 
 def _labels_in(names: Node) -> Labels:
     keys = names.children("keys")
-    is_named = all(map(is_text, keys or names.item_sources() or [names]))
+    is_named = all(map(is_string, keys or names.item_sources() or [names]))
     return "text" if is_named else None
 
 
@@ -246,7 +243,7 @@ def _part(node: Subscript) -> Table | None:
     if whole is None or is_many:
         return whole and _picked(whole)
     if whole.kind != "DataFrame":
-        return SERIES if whole.kind is None and is_text(index) else None
+        return SERIES if whole.kind is None and is_string(index) else None
     if is_listed:
         return whole
     return Table("Series", whole.rows) if index.value.only(Primitive) else Table()

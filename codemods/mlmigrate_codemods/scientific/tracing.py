@@ -17,14 +17,14 @@ _PENDING = object()
 
 def trace(node: Node, classify: Callable[[Node], _Kind | None]) -> set[_Kind | None]:
     """What `classify` says of each origin. It may trace their operands in turn."""
-    memo, origins = node.project.shared(_memo), node.origins()
+    memo, origins = node.project.shared(_memo), node.origins(_MOST_ORIGINS + 1)
     if not 0 < len(origins) <= _MOST_ORIGINS:
         return {None}
     kinds = set()
     for origin in origins:
         if origin.literal is None:
             continue
-        key = classify, origin.path, type(origin.ast), *_extent(origin.ast)
+        key = classify, origin
         if key not in memo:
             memo[key] = _PENDING  # a loop that comes back here adds nothing
             memo[key] = classify(_entered(origin))
@@ -41,10 +41,6 @@ def _entered(origin: Node) -> Node:
 
 def _memo(project: Project) -> dict[Hashable, Any]:
     return {}
-
-
-def _extent(node: ast.AST) -> list[int]:
-    return [getattr(node, name, 0) for name in node._attributes]
 
 
 def iterated(target: Node) -> Node | None:

@@ -10,20 +10,23 @@ class Classes:
 
     def order(self, cls: Cell, after: Cell | None = None) -> list[Cell | str]:
         """Project classes as cells and library classes as names, nearest first."""
+        if not cls.term[1]:
+            return [] if after is cls else [cls]
         order: list[Cell | str] = []
         self._visit(cls, set(), order)
         order.reverse()
         return order[order.index(after) + 1 :] if after in order else order
 
-    def _visit(self, cls: Cell | str, seen: set[Cell | str], order: list[Cell | str]) -> None:
+    def _visit(self, cls: Cell, seen: set[Cell | str], order: list[Cell | str]) -> None:
         """Reversed, this post-order has a shared base after its subclasses, as C3 does."""
         seen.add(cls)
-        bases = [cls.unit.cells[base] for base in cls.term[1]] if isinstance(cls, Cell) else []
-        for fact in (fact for base in reversed(bases) for fact in self._graph.read(base).facts):
-            if isinstance(fact, Imported | ProjectClass):
-                base = fact.name if isinstance(fact, Imported) else fact.cell
-                if base not in seen:
-                    self._visit(base, seen, order)
+        for term in reversed(cls.term[1]):
+            for fact in self._graph.read(cls.unit.cells[term]).facts:
+                if type(fact) is ProjectClass and fact.cell not in seen:
+                    self._visit(fact.cell, seen, order)
+                elif type(fact) is Imported and fact.name not in seen:
+                    seen.add(fact.name)
+                    order.append(fact.name)
         order.append(cls)
 
     def member(self, cls: Cell, name: str, after: Cell | None = None) -> Cell | None:

@@ -1,5 +1,6 @@
 """The entry point: choose the command, and turn every failure into a message and a status."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -22,7 +23,9 @@ def main() -> None:
         stream = getattr(sys, name) or open(os.devnull, "w")  # noqa: SIM115 (None when closed)
         stream.reconfigure(errors="backslashreplace")
         setattr(sys, name, stream)
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    gc.freeze()  # or Python would search all that is left for cycles as it exits
+    sys.exit(status)
 
 
 def run(arguments: list[str]) -> int:

@@ -32,8 +32,8 @@ def import_path(node: Node) -> str | None:
 
 def relayed_path(node: Node) -> str | None:
     """The library name of `np.x` or `x`, when another file's `import *` or `np` brings it here."""
-    is_named_here = isinstance(node.ast, ast.Name | ast.Attribute) and node.origins() == [node]
-    name = node.qualname if is_named_here else None
+    name = node.qualname if isinstance(node.ast, ast.Name | ast.Attribute) else None
+    name = name if name and node.origins(2) == [node] else None
     return None if name and name.startswith("builtins.") else name
 
 

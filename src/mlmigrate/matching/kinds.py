@@ -90,11 +90,11 @@ class Call(Node):
 
     @property
     def args(self) -> list[Node]:
-        return self.children("args")
+        return list(map(self._file.node, self.ast.args))
 
     @property
     def keywords(self) -> dict[str, Node]:
-        return {k.ast.arg: k.child("value") for k in self.children("keywords") if k.ast.arg}
+        return {k.arg: self._file.node(k.value) for k in self.ast.keywords if k.arg}
 
     @property
     def unpacks(self) -> bool:
@@ -104,11 +104,17 @@ class Call(Node):
 
     def arg(self, position: int | None, *names: str) -> Node | None:
         """The argument at this position or under one of these names, as far as can be seen."""
-        if position is not None and position < len(self.ast.args):
-            counted = self.ast.args[: position + 1]
-            if not any(isinstance(arg, ast.Starred) for arg in counted):
-                return self.args[position]
-        return next((node for name, node in self.keywords.items() if name in names), None)
+        args = self.ast.args
+        if (
+            position is not None
+            and position < len(args)
+            and ast.Starred not in map(type, args[: position + 1])
+        ):
+            return self._file.node(args[position])
+        for keyword in self.ast.keywords:
+            if keyword.arg in names:
+                return self._file.node(keyword.value)
+        return None
 
     def passes(self, position: int | None, *names: str) -> bool:
         """Whether the argument is given, perhaps in a `**dict` whose keys are known."""

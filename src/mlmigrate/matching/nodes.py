@@ -233,9 +233,12 @@ class Node:
                 if isinstance(node.ast, ast.expr) and (is_read or is_updated):
                     yield node
 
-    def origins(self) -> list[Node]:
-        """The expressions that may have made the object, or parameters with unseen callers."""
-        return list(self.project._origins(self._cell)) if self._cell else []
+    def origins(self, most: int | None = None) -> list[Node]:
+        """The expressions that may have made the object, or parameters with unseen callers.
+
+        In a large project there can be thousands. With `most`, the search ends after so many.
+        """
+        return list(self.project._origins(self._cell, most)) if self._cell else []
 
     def sources(self) -> list[Node]:
         """Every expression through which the object may have come here, the nearest first."""

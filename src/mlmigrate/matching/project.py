@@ -143,9 +143,14 @@ class Project:
     def _find_nodes(self, cell: Cell) -> list[Node]:
         return [] if cell.term[0] == "slot" else self._files[cell.unit.location].nodes(cell)
 
-    def _find_origins(self, start: Cell) -> list[Node]:
-        makers = (self._maker(cell) for cell in upstream(start) if cell.creates)
-        return list(dict.fromkeys(maker for maker in makers if maker))
+    def _find_origins(self, start: Cell, most: int | None) -> list[Node]:
+        found: dict[Node, None] = {}
+        for cell in upstream(start):
+            if cell.creates and (maker := self._maker(cell)):
+                found[maker] = None
+                if len(found) == most:
+                    break
+        return list(found)
 
     def _find_maker(self, cell: Cell) -> Node | None:
         """The expression that computes a cell; for a part of a result, the call that made it."""

@@ -134,7 +134,9 @@ def _work(batch: Batch, progress: Progress) -> Outcome:
         for files, versions in batch.runs:
             changes += runs.changes(files, versions)
             gc.collect(0)  # the analysis is full of cycles
-        exported = {path: frozenset(runs.exported[d.location]) for path, d in editable.items()}
+        exported = {
+            path: frozenset(runs.exported.get(d.location, ())) for path, d in editable.items()
+        }
         paths = {path for change in changes for path in change.paths}
         targets = {path: target_for(editable[path], exported[path]) for path in paths}
         changes, results = settle(sorted(dict.fromkeys(changes), key=Change.order), targets)

@@ -42,6 +42,7 @@ class Collector:
             }
             for pack in packs
         }
+        self._last_resorts = {rule for pack in packs for rule in pack.rules if rule.last_resort}
         self._ranges = ranges
         self._selected = selected
         self._editable = editable
@@ -78,7 +79,8 @@ class Collector:
         found: list[Node] = []
         changes = list(self._run(candidates, suppressions, found))
         claims = Claims(file, found, (edit for change in changes for edit in change.edits))
-        return [*changes, *self._run(candidates, suppressions, [], claims)]
+        last = (pair for pair in candidates if not self._last_resorts.isdisjoint(pair[1]))
+        return [*changes, *self._run(last, suppressions, [], claims)]
 
     def _run(
         self,

@@ -22,6 +22,8 @@ from mlmigrate.planning.requests import Request
 from mlmigrate.source.syntax import Syntax
 from mlmigrate.versions.ranges import Range, parse_range
 
+_LARGEST_SNIPPET = 100_000  # characters
+
 
 class Analysis:
     """Of some files, and those that imports connect with them."""
@@ -100,6 +102,8 @@ class Runs:
     """What rules have read besides code."""
 
     def changes(self, files: Sequence[Path], versions: Mapping[str, Range]) -> list[Change]:
+        if self._is_unconcerned(files, versions):
+            return []
         self.progress("Analysing", 0, len(files))
         analysis, rules = Analysis(self.sources, files), self.request.rules
         changes, warnings = self._run(analysis, files, versions, rules)
@@ -123,6 +127,19 @@ class Runs:
             self.exported.setdefault(location, set()).update(unit.exported)
         analysis.release()
         return changes
+
+    def _is_unconcerned(self, files: Sequence[Path], versions: Mapping[str, Range]) -> bool:
+        """Whether a whole program has nothing to do with the packs. A snippet may lack imports."""
+        packs = [installed_packs()[name] for name in versions]
+        names = {name for pack in packs for name in pack.import_names}
+        documents = [self.sources.documents[file] for file in files]
+        return not (
+            self.request.passes
+            or sum(len(document.text) for document in documents) < _LARGEST_SNIPPET
+            or any(pack.is_language for pack in packs)
+            or any(names & self.sources.groups[file].libraries for file in files)
+            or any(d.old_syntax or d.refusals or "migrate:" in d.text for d in documents)
+        )
 
     def _run(
         self,

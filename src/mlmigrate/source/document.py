@@ -19,7 +19,7 @@ _LARGEST_CODE = 10_000_000
 _LARGEST_NOTEBOOK = 500_000_000
 # Compiling is slow, and only these could once stand where they cannot now.
 _ONCE_TOLERATED = re.compile(
-    r"global |import +\*|__future__|\(yield|yield.* for |(True|False) *=[^=]"
+    r"global \w+ *[,#;\r\n]|import +\*|__future__|\(yield|yield.* for |(True|False) *=[^=]"
 )
 
 

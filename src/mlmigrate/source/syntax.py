@@ -3,6 +3,7 @@
 import ast
 import io
 import tokenize
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -84,6 +85,7 @@ class Syntax:
         self.module = parse(text)
         self.parents: dict[ast.AST, ast.AST] = {}
         """In source order, as far as `ast` keeps it."""
+        self._by_place: dict[int, ast.AST] = {}
         self._adopt(self.module)
 
     def _adopt(self, parent: ast.AST) -> None:
@@ -96,11 +98,16 @@ class Syntax:
                         self._adopt(child)
 
     @cached_property
-    def _by_place(self) -> dict[int, ast.AST]:
-        # Before Python 3.12 the pieces of an f-string all claim its whole span; it must win.
-        return {place_of(node): node for node in reversed(self.parents) if node._attributes}
+    def _by_line(self) -> dict[int, list[ast.AST]]:
+        found = defaultdict(list)
+        for node in self.parents:
+            found[getattr(node, "lineno", 0)].append(node)
+        return found
 
     def at(self, place: int) -> Any:
+        # Before Python 3.12 the pieces of an f-string all claim its whole span; it comes first.
+        if place not in self._by_place:
+            self._by_place |= {place_of(n): n for n in reversed(self._by_line[line_of(place)])}
         return self._by_place[place]
 
     @cached_property

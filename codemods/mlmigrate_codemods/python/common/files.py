@@ -7,17 +7,15 @@ from functools import cached_property
 from mlmigrate.api import Call, Edit, Node, Unknown
 from mlmigrate_codemods.python.common.era import is_python2
 from mlmigrate_codemods.python.common.nodes import (
-    attribute_on,
     callee,
     is_field,
     is_iterated,
     is_print_target,
     last_word,
-    method_called_on,
     receiving_call,
-    words,
 )
 from mlmigrate_codemods.python.common.strings import derived, is_decoded, roots, text_use
+from mlmigrate_codemods.shared import attribute_on, method_called_on, words
 
 OPENERS = ("open", "file", "gzip.open")
 PICKLERS = words("pickle cPickle _pickle six.moves.cPickle dill cloudpickle marshal")

@@ -7,17 +7,15 @@ from typing import Literal, NamedTuple
 from mlmigrate.api import Call, Name, Node, Operation, Subscript
 from mlmigrate_codemods.python.common.era import is_python2
 from mlmigrate_codemods.python.common.nodes import (
-    attribute_on,
     callee,
     containers,
     is_field,
     is_iterated,
-    is_string,
     last_word,
     receiving_call,
     variables,
-    words,
 )
+from mlmigrate_codemods.shared import attribute_on, is_string, words
 
 Kind = Literal["iterator", "view", "range"]
 

@@ -3,35 +3,16 @@
 import ast
 from collections.abc import Iterator
 
-from mlmigrate.api import Attribute, Call, Container, Name, Node, Operation, Primitive
+from mlmigrate.api import Call, Container, Name, Node, Operation
 from mlmigrate_codemods.python.common.era import module_of
 
 LOOPS = (ast.For, ast.comprehension)
-
-
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-def call_of(node: Node) -> Call | None:
-    """The call when the node is the `f` of `f(...)`."""
-    call = node.parent
-    return call if isinstance(call, Call) and call.function == node else None
 
 
 def receiving_call(node: Node) -> Call | None:
     """The call when the node is the `x` of `f(x)`."""
     call = node.parent
     return call if isinstance(call, Call) and call.function != node else None
-
-
-def attribute_on(node: Node) -> str | None:
-    """`f` when the node is the `x` of `x.f`."""
-    return node.parent.name if isinstance(node.parent, Attribute) else None
-
-
-def method_called_on(node: Node) -> Call | None:
-    return call_of(node.parent) if attribute_on(node) else None
 
 
 def callee(node: Node | None) -> str:
@@ -63,10 +44,6 @@ def is_print_target(node: Node) -> bool:
     return (
         isinstance(parent, Call) and callee(parent) == "print" and parent.arg(None, "file") == node
     )
-
-
-def is_string(node: Node) -> bool:
-    return {fact.type for fact in node.value.only(Primitive)} == {str}
 
 
 def containers(node: Node) -> set[str]:
@@ -103,7 +80,3 @@ def variables(node: Node, name: str, context: type = ast.expr_context) -> Iterat
     """Each `name` at or below the node that is read (`ast.Load`), bound (`ast.Store`) or either."""
     found = (inner for inner in node.walk() if isinstance(inner, Name) and inner.name == name)
     return (inner for inner in found if isinstance(inner.ast.ctx, context))
-
-
-def position(node: Node) -> tuple[int, int]:
-    return node.ast.lineno, node.ast.col_offset

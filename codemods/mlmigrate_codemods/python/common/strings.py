@@ -5,17 +5,14 @@ from collections.abc import Callable, Iterable, Iterator
 
 from mlmigrate.api import Call, Node, Operation, Subscript
 from mlmigrate_codemods.python.common.nodes import (
-    attribute_on,
     callee,
     drawn_from,
     is_field,
     is_iterated,
-    is_string,
     last_word,
-    method_called_on,
     receiving_call,
-    words,
 )
+from mlmigrate_codemods.shared import attribute_on, is_string, method_called_on, words
 
 READS = words("read readline readlines next")
 _KEEPS_TYPE = READS | words(

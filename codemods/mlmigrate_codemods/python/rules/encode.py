@@ -9,10 +9,10 @@ from mlmigrate_codemods.python.common.nodes import (
     containers,
     is_field,
     is_print_target,
-    is_string,
     receiving_call,
 )
 from mlmigrate_codemods.python.common.strings import derived, is_decoded, roots, text_use
+from mlmigrate_codemods.shared import is_string
 
 _ESCAPING = ("idna", "punycode", "raw-unicode-escape", "unicode-escape")
 

@@ -1,7 +1,8 @@
 import ast
 
 from mlmigrate.api import Match, Name, Node, Project, Subscript, fix, report, rule
-from mlmigrate_codemods.python.common.nodes import attribute_on, position, variables
+from mlmigrate_codemods.python.common.nodes import variables
+from mlmigrate_codemods.shared import attribute_on, start_of
 
 
 @rule(
@@ -51,7 +52,7 @@ def _handler(use: Name) -> Node | None:
     """The `except ... as` that alone gives the variable its value."""
     named = use.project.shared(_handlers).get((use.path, use.name), [])
     handlers = [handler for handler in named if handler.scope == use.scope]
-    earlier = [handler for handler in handlers if position(handler) < position(use)]
+    earlier = [handler for handler in handlers if start_of(handler) < start_of(use)]
     if not earlier or use.value.known or any(variables(use.scope, use.name, ast.Store)):
         return None
     is_parameter = any(
@@ -59,7 +60,7 @@ def _handler(use: Name) -> Node | None:
         for n in use.scope.walk()
         if isinstance(n.ast, ast.arg)
     )
-    return None if is_parameter else max(earlier, key=lambda h: (h in use.ancestors, position(h)))
+    return None if is_parameter else max(earlier, key=lambda h: (h in use.ancestors, start_of(h)))
 
 
 def _handlers(project: Project) -> dict[tuple[str, str], list[Node]]:

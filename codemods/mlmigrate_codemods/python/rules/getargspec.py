@@ -1,7 +1,8 @@
 import ast
 
 from mlmigrate.api import Call, Match, Node, Subscript, fix, rule
-from mlmigrate_codemods.python.common.nodes import attribute_on, is_iterated
+from mlmigrate_codemods.python.common.nodes import is_iterated
+from mlmigrate_codemods.shared import attribute_on
 
 
 @rule(

@@ -2,15 +2,14 @@ from mlmigrate.api import Attribute, Call, Match, fix, report, rule
 from mlmigrate_codemods.python.common.era import is_python2
 from mlmigrate_codemods.python.common.laziness import Kind, need_for_list
 from mlmigrate_codemods.python.common.nodes import (
-    attribute_on,
     callee,
     containers,
     is_builtin,
     is_iterated,
-    is_string,
     last_word,
     receiving_call,
 )
+from mlmigrate_codemods.shared import attribute_on, is_string
 
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(["map", "filter", "zip"], "iterator"),

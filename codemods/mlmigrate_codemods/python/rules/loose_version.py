@@ -1,7 +1,7 @@
 import ast
 
 from mlmigrate.api import Call, Match, Name, fix, rule
-from mlmigrate_codemods.python.common.nodes import attribute_on, is_string
+from mlmigrate_codemods.shared import attribute_on, is_string
 
 _NEW = "packaging.version.Version"
 

@@ -2,7 +2,8 @@ import ast
 
 from mlmigrate.api import Function, Match, Node, fix, rule
 from mlmigrate_codemods.python.common.era import is_python2
-from mlmigrate_codemods.python.common.nodes import call_of, callee, is_field, receiving_call
+from mlmigrate_codemods.python.common.nodes import callee, is_field, receiving_call
+from mlmigrate_codemods.shared import call_of
 
 
 @rule(

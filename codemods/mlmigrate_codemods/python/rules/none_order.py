@@ -14,7 +14,8 @@ from mlmigrate.api import (
     rule,
 )
 from mlmigrate_codemods.python.common.era import is_python2, module_of
-from mlmigrate_codemods.python.common.nodes import callee, is_field, position
+from mlmigrate_codemods.python.common.nodes import callee, is_field
+from mlmigrate_codemods.shared import start_of
 
 _NONE = Primitive(type(None), None)
 _MESSAGE = "`None` was less than everything, and cannot be ordered now."
@@ -79,7 +80,7 @@ def _takes_over(field: Node, others: list[Node]) -> bool:
 
 def _earlier_mentions(side: Node) -> Iterator[Node]:
     earlier = (
-        n for n in side.scope.walk() if type(n) is type(side) and position(n) < position(side)
+        n for n in side.scope.walk() if type(n) is type(side) and start_of(n) < start_of(side)
     )
     return filter(side.is_spelt_like, earlier)
 

@@ -1,5 +1,6 @@
 from mlmigrate.api import Call, Match, fix, rule
-from mlmigrate_codemods.python.common.nodes import attribute_on, last_word
+from mlmigrate_codemods.python.common.nodes import last_word
+from mlmigrate_codemods.shared import attribute_on
 
 
 @rule(

@@ -2,7 +2,8 @@ import ast
 
 from mlmigrate.api import Call, Match, Name, Node, Operation, fix, report, rule
 from mlmigrate_codemods.python.common.era import has_future, is_python2
-from mlmigrate_codemods.python.common.nodes import is_builtin, position
+from mlmigrate_codemods.python.common.nodes import is_builtin
+from mlmigrate_codemods.shared import start_of
 
 _MESSAGE = "This was a `print` statement. Python 3 reads it as an expression."
 _LEFTMOST = {
@@ -36,7 +37,7 @@ def print_statement(statement: Node) -> Match | None:
     if not (isinstance(word, Name) and word.name == "print" and is_builtin(word)):
         return None
     head, edits, options = word.parent, [], []
-    if position(word) != position(statement) or (head == whole and isinstance(head, Call)):
+    if start_of(word) != start_of(statement) or (head == whole and isinstance(head, Call)):
         return None
     holes = {f"x{n}": item for n, item in enumerate(items)}
     if isinstance(head, Operation) and head.operator == ">>" and head == items[0]:

@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 
 from mlmigrate.api import Call, Match, Node, fix, rule
-from mlmigrate_codemods.python.common.nodes import attribute_on, call_of, last_word
+from mlmigrate_codemods.python.common.nodes import last_word
 from mlmigrate_codemods.python.common.strings import derived, is_decoded, text_use
+from mlmigrate_codemods.shared import attribute_on, call_of
 
 
 @rule(

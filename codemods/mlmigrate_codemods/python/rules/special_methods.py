@@ -1,7 +1,8 @@
 import ast
 
 from mlmigrate.api import Function, Instance, Match, Name, Node, fix, report, rule
-from mlmigrate_codemods.python.common.nodes import call_of, callee, receiving_call
+from mlmigrate_codemods.python.common.nodes import callee, receiving_call
+from mlmigrate_codemods.shared import call_of
 
 _RENAMED = {
     "next": "__next__",

@@ -4,10 +4,11 @@ import ast
 from typing import NamedTuple
 
 from mlmigrate.api import Node, Project
+from mlmigrate_codemods.shared import words
 from mlmigrate_codemods.tensorflow.common.keras_names import TF_KERAS
 from mlmigrate_codemods.tensorflow.common.mentions import mentions
 from mlmigrate_codemods.tensorflow.common.obstacles import Obstacle, obstacles
-from mlmigrate_codemods.tensorflow.common.tables import lies_in, words
+from mlmigrate_codemods.tensorflow.common.tables import lies_in
 from mlmigrate_codemods.tensorflow.releases import KERAS_3
 
 VARIABLE = "TF_USE_LEGACY_KERAS"

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from mlmigrate.api import Call, Edit, Node, Project
+from mlmigrate_codemods.shared import words
 from mlmigrate_codemods.tensorflow.common.majors import (
     RENAMED,
     V1,
@@ -16,7 +17,7 @@ from mlmigrate_codemods.tensorflow.common.majors import (
     short_name,
 )
 from mlmigrate_codemods.tensorflow.common.mentions import Mention, bound_name, mentions
-from mlmigrate_codemods.tensorflow.common.tables import lies_in, words
+from mlmigrate_codemods.tensorflow.common.tables import lies_in
 from mlmigrate_codemods.tensorflow.releases import versions
 
 _GRAPH = words(

@@ -3,9 +3,9 @@
 import ast
 
 from mlmigrate.api import Attribute, Call, Imported, Node
+from mlmigrate_codemods.shared import words
 from mlmigrate_codemods.tensorflow.common.keras_names import split
 from mlmigrate_codemods.tensorflow.common.objects import LAYERS, keras_name, method_around
-from mlmigrate_codemods.tensorflow.common.tables import words
 from mlmigrate_codemods.tensorflow.releases import versions
 
 SHAPE_MEMBERS = words(

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from mlmigrate.api import Attribute, Call, Imported, Name, Node, Project
+from mlmigrate_codemods.shared import reading_order
 from mlmigrate_codemods.tensorflow.common.keras_names import KerasName, split
 from mlmigrate_codemods.tensorflow.common.objects import LIBRARIES, uses_tensorflow
 from mlmigrate_codemods.tensorflow.common.tables import lies_in
@@ -52,7 +53,7 @@ class Mentions:
 def mentions(project: Project) -> Mentions:
     found = Mentions()
     every = (_mention(node) for node in project.mentioning("") if uses_tensorflow(node))
-    for mention in sorted(filter(None, every), key=lambda mention: position(mention.node)):
+    for mention in sorted(filter(None, every), key=lambda mention: reading_order(mention.node)):
         if not mention.is_import:
             found.by_root[mention.root_path].append(mention)
         if not mention.node.is_dead:
@@ -68,10 +69,6 @@ def mention_at(node: Node) -> Mention | None:
 
 def in_file(node: Node) -> list[Mention]:
     return node.project.shared(mentions).by_file[node.path]
-
-
-def position(node: Node) -> tuple[str, int, int]:
-    return node.path, node.ast.lineno, node.ast.col_offset
 
 
 def anchor(candidates: Iterable[Node]) -> Node | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mlmigrate.api import Attribute, Call, Container, Function, Node, Project
+from mlmigrate_codemods.shared import reading_order, words
 from mlmigrate_codemods.tensorflow.common import layers
 from mlmigrate_codemods.tensorflow.common.files import refused_path
 from mlmigrate_codemods.tensorflow.common.graphs import program_of
@@ -15,7 +16,7 @@ from mlmigrate_codemods.tensorflow.common.keras_names import (
     public_places,
 )
 from mlmigrate_codemods.tensorflow.common.majors import is_old_layer, short_name
-from mlmigrate_codemods.tensorflow.common.mentions import Mention, mentions, position
+from mlmigrate_codemods.tensorflow.common.mentions import Mention, mentions
 from mlmigrate_codemods.tensorflow.common.objects import (
     LAYERS,
     SYMBOLIC,
@@ -34,7 +35,7 @@ from mlmigrate_codemods.tensorflow.common.objects import (
     uses_tensorflow,
 )
 from mlmigrate_codemods.tensorflow.common.optimizers import REWORKED, named_optimizer
-from mlmigrate_codemods.tensorflow.common.tables import lies_in, table, words
+from mlmigrate_codemods.tensorflow.common.tables import lies_in, table
 from mlmigrate_codemods.tensorflow.releases import NEW_OPTIMIZERS, versions
 
 # By package or method.
@@ -89,7 +90,7 @@ def obstacles(project: Project) -> list[Obstacle]:
     for node in filter(uses_tensorflow, project.mentioning("")):
         if (reason := next(_of_node(node), None)) and not node.is_dead:
             found.append(Obstacle(node, reason))
-    return sorted(found, key=lambda obstacle: position(obstacle.node))
+    return sorted(found, key=lambda obstacle: reading_order(obstacle.node))
 
 
 def _of_name(mention: Mention) -> Iterator[str]:

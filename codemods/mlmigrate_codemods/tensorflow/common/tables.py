@@ -6,10 +6,6 @@ from pathlib import Path
 FOLDER = Path(__file__).parent.parent / "tables"
 
 
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
 @cache
 def table(name: str) -> dict[str, list[str]]:
     """The rows, by their first word."""

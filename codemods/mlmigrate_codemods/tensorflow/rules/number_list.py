@@ -8,7 +8,7 @@ _ON_BATCH = ("train_on_batch", "test_on_batch", "predict_on_batch")
     "tensorflow/number-list",
     on=[f".{name}()" for name in (*_ON_BATCH, "fit", "evaluate")],
     changed="2.2",
-    errors=[
+    symptoms=[
         "AttributeError: 'int' object has no attribute 'shape'",
         "ValueError: Failed to find data adapter that can handle input",
     ],

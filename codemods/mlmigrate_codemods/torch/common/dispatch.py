@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from mlmigrate.api import Call, Match, Node, Operation, report
-from mlmigrate_codemods.torch.common.evidence import attribute_on
+from mlmigrate_codemods.shared import attribute_on
 from mlmigrate_codemods.torch.values.model import ONLY_TENSORS_HAVE, TENSOR_CLASS, VARIABLE
 
 _TENSOR_METHODS = {*ONLY_TENSORS_HAVE, "cuda", "cpu", "numpy", "size", "view", "new"}

@@ -18,6 +18,7 @@ from mlmigrate.api import (
     Unknown,
     Value,
 )
+from mlmigrate_codemods.shared import attribute_on, call_of
 from mlmigrate_codemods.torch.values.facts import ANY_SHAPE, Grad, Shape, Tensor, may_be_tensor
 from mlmigrate_codemods.torch.values.model import ONLY_TENSORS_HAVE
 from mlmigrate_codemods.torch.values.shapes import is_number
@@ -116,25 +117,9 @@ def may_be_none(node: Node) -> bool:
     return Primitive(type(None), None) in node.value
 
 
-def attribute_on(node: Node) -> str | None:
-    """`f` when the node is the `x` of `x.f`."""
-    return node.parent.name if isinstance(node.parent, Attribute) else None
-
-
 def is_assigned(node: Node) -> bool:
     """It is only given a name here, so its real uses are elsewhere."""
     return isinstance(node.parent.ast, ast.Assign)
-
-
-def call_of(node: Node) -> Call | None:
-    """The call when the node is the `f` of `f(...)`."""
-    call = node.parent
-    return call if isinstance(call, Call) and call.function == node else None
-
-
-def method_called_on(node: Node) -> Call | None:
-    """The call when the node is the `x` of `x.f(...)`."""
-    return call_of(node.parent) if attribute_on(node) else None
 
 
 def operands(call: Call) -> tuple[Node | None, list[Node]]:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mlmigrate.api import Call, Edit, Name, Node, Subscript
-from mlmigrate_codemods.torch.common.evidence import attribute_on, name_of, tensor, versions
+from mlmigrate_codemods.shared import attribute_on, words
+from mlmigrate_codemods.torch.common.evidence import name_of, tensor, versions
 from mlmigrate_codemods.torch.common.old_calls import Argument, OldCall
-from mlmigrate_codemods.torch.values.operations import words
 
 REMOVED_ERROR = "RuntimeError: This function was deprecated since version 1.9 and is now removed"
 

@@ -19,7 +19,8 @@ from mlmigrate.api import (
     Unknown,
     fix,
 )
-from mlmigrate_codemods.torch.common.evidence import attribute_on, is_always_tensor, tensor
+from mlmigrate_codemods.shared import attribute_on
+from mlmigrate_codemods.torch.common.evidence import is_always_tensor, tensor
 from mlmigrate_codemods.torch.values.facts import Array, Grad, Tensor
 from mlmigrate_codemods.torch.values.model import TENSOR_CLASS
 from mlmigrate_codemods.torch.values.shapes import is_number

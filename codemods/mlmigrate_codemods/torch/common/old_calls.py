@@ -20,8 +20,8 @@ from mlmigrate.api import (
     fix,
     report,
 )
+from mlmigrate_codemods.shared import attribute_on, start_of, words
 from mlmigrate_codemods.torch.common.evidence import (
-    attribute_on,
     could_be_tensor,
     name_of,
     provenance,
@@ -30,7 +30,6 @@ from mlmigrate_codemods.torch.common.evidence import (
 )
 from mlmigrate_codemods.torch.values.facts import Tensor
 from mlmigrate_codemods.torch.values.model import ONLY_TENSORS_HAVE
-from mlmigrate_codemods.torch.values.operations import words
 
 _TORCH_ONLY_METHODS = words(
     "symeig gesv gels potrf potrs potri trtrs triangular_solve btrifact btrifact_with_info "
@@ -253,18 +252,14 @@ def _set_arguments(
     ]
 
 
-def _place(node: Node) -> tuple[int, int]:
-    return node.ast.lineno, node.ast.col_offset
-
-
 def _source_order(item: tuple[str, Argument]) -> tuple[bool, tuple[int, int]]:
     source = item[1].source
-    return source is None, _place(source) if source else (0, 0)
+    return source is None, start_of(source) if source else (0, 0)
 
 
 def _keeps_order(nodes: Sequence[Node]) -> bool:
     """Whether evaluating them in this order does what the order in the source did."""
-    return all(_place(a) < _place(b) or _commute(a, b) for a, b in combinations(nodes, 2))
+    return all(start_of(a) < start_of(b) or _commute(a, b) for a, b in combinations(nodes, 2))
 
 
 def _commute(*pair: Node) -> bool:

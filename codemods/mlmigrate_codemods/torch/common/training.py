@@ -4,6 +4,7 @@ import ast
 from collections.abc import Callable, Iterator
 
 from mlmigrate.api import Call, Instance, Node, Object
+from mlmigrate_codemods.shared import end_of
 
 SCHEDULERS = "torch.optim.lr_scheduler"
 PLATEAU = f"{SCHEDULERS}.ReduceLROnPlateau"
@@ -27,15 +28,10 @@ def is_optimizer(node: Node | None) -> bool:
     return bool(classes) and all(name.rpartition(".")[0] == "torch.optim" for name in classes)
 
 
-def position(node: Node) -> tuple[int, int]:
-    """Where its evaluation ends."""
-    return node.ast.end_lineno, node.ast.end_col_offset
-
-
 def executed(node: Node, depth: int = 0, seen: set[Node] | None = None) -> Iterator[Node]:
     """Every node in it and in the project's functions that it calls, roughly in their order."""
     seen = set() if seen is None else seen
-    for inner in sorted(node.walk(), key=position):
+    for inner in sorted(node.walk(), key=end_of):
         if inner.scope == node.scope or inner.scope == node:
             for function in inner.callees if isinstance(inner, Call) else ():
                 if function not in seen and depth < _DEEPEST_CALL:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from mlmigrate.api import Attribute, Call, Function, Node, Project
-from mlmigrate_codemods.torch.common.evidence import call_of
+from mlmigrate_codemods.shared import call_of
 from mlmigrate_codemods.torch.dataparallel.wrapping import inner, scattering_wraps
 
 _PACKAGING = (ast.Tuple, ast.List, ast.Dict)

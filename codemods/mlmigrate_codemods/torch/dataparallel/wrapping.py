@@ -4,6 +4,7 @@ import ast
 import re
 
 from mlmigrate.api import Attribute, Call, Code, Function, Node, Object, Project
+from mlmigrate_codemods.shared import end_of
 from mlmigrate_codemods.torch.values.layers import is_wrapper
 
 DATA_PARALLEL = "torch.nn.DataParallel"
@@ -146,8 +147,7 @@ def _always_precedes(use: Node, wrap: Call, depth: int = 0) -> bool:
     if later := [step for step in _steps_to(wrap) if step.scope == scope]:
         loops = {n for n in use.ancestors if isinstance(n.ast, ast.For | ast.While)}
         return all(
-            _position(use) < _position(step) and not loops.intersection(step.ancestors)
-            for step in later
+            end_of(use) < end_of(step) and not loops.intersection(step.ancestors) for step in later
         )
     if not isinstance(scope, Function) or depth > _DEEPEST_CALLER:
         return False
@@ -164,8 +164,3 @@ def _steps_to(wrap: Call) -> list[Node]:
         if isinstance(step.scope, Function) and len(steps) < 50:
             steps += [call for call in step.scope.callers if call not in steps]
     return steps
-
-
-def _position(node: Node) -> tuple[int, int]:
-    """Where its evaluation ends."""
-    return node.ast.end_lineno, node.ast.end_col_offset

@@ -1,7 +1,7 @@
 import ast
 
 from mlmigrate.api import Call, Edit, Match, Node, fix, report, rule
-from mlmigrate_codemods.torch.common.evidence import call_of
+from mlmigrate_codemods.shared import call_of
 
 _NAMES = ("autocast", "GradScaler", "custom_fwd", "custom_bwd")
 _AUTOCAST = ("enabled", "dtype", "cache_enabled")

@@ -1,10 +1,6 @@
 from mlmigrate.api import Call, Match, Node, Primitive, Subscript, fix, report, rule
-from mlmigrate_codemods.torch.common.evidence import (
-    attribute_on,
-    is_assigned,
-    method_called_on,
-    versions,
-)
+from mlmigrate_codemods.shared import attribute_on, method_called_on
+from mlmigrate_codemods.torch.common.evidence import is_assigned, versions
 from mlmigrate_codemods.torch.values.operations import CASTS
 
 _KEEP_VALUES = ("view", "unsqueeze", "repeat", "expand", "expand_as", "t", "cuda", "contiguous")

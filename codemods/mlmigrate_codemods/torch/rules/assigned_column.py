@@ -8,7 +8,7 @@ from mlmigrate_codemods.torch.common.evidence import is_always_tensor, provenanc
     "torch/assigned-column",
     on=ast.Assign,
     changed="0.4",
-    errors=[
+    symptoms=[
         "RuntimeError: expand(torch.LongTensor{[10, 1]}, size=[10]): the number of sizes provided"
     ],
 )

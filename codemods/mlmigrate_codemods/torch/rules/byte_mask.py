@@ -1,13 +1,8 @@
 import ast
 
 from mlmigrate.api import Call, Match, Node, Operation, Project, Subscript, fix, rule
-from mlmigrate_codemods.torch.common.evidence import (
-    attribute_on,
-    both_forms,
-    provenance,
-    tensor,
-    versions,
-)
+from mlmigrate_codemods.shared import attribute_on
+from mlmigrate_codemods.torch.common.evidence import both_forms, provenance, tensor, versions
 from mlmigrate_codemods.torch.common.masks import TAKE_MASKS, is_untyped, mask_of
 
 _MESSAGE = "A mask has to be bool now."

@@ -12,7 +12,7 @@ def {name}(tensors):
     "torch/cat-ranks",
     on="torch.cat()",
     changed="0.4",
-    errors=["RuntimeError: Tensors must have same number of dimensions: got 3 and 2"],
+    symptoms=["RuntimeError: Tensors must have same number of dimensions: got 3 and 2"],
 )
 def cat_ranks(call: Call) -> Match | None:
     """Keep `torch.cat` working on tensors that differ by a last dimension of size 1.

@@ -1,7 +1,8 @@
 import ast
 
 from mlmigrate.api import Call, Match, Node, fix, rule
-from mlmigrate_codemods.torch.common.evidence import attribute_on, call_of, versions
+from mlmigrate_codemods.shared import attribute_on, call_of
+from mlmigrate_codemods.torch.common.evidence import versions
 from mlmigrate_codemods.torch.common.numbers import needs_of
 
 _OLD = "torch.nn.utils.clip_grad_norm"

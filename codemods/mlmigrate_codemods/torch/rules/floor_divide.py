@@ -1,6 +1,7 @@
 import ast
 
 from mlmigrate.api import Call, Match, Node, Operation, Primitive, Subscript, fix, rule
+from mlmigrate_codemods.shared import words
 from mlmigrate_codemods.torch.common.evidence import (
     both_forms,
     is_always_tensor,
@@ -10,7 +11,6 @@ from mlmigrate_codemods.torch.common.evidence import (
     provenance,
     tensor,
 )
-from mlmigrate_codemods.torch.values.operations import words
 
 _NEVER_NEGATIVE = words("abs randperm rand ones zeros eye sigmoid softmax relu exp sqrt norm")
 _KEEPS_SIGN = words(

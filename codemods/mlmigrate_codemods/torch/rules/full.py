@@ -1,5 +1,5 @@
 from mlmigrate.api import Call, Match, Primitive, fix, rule
-from mlmigrate_codemods.torch.common.evidence import attribute_on
+from mlmigrate_codemods.shared import attribute_on
 from mlmigrate_codemods.torch.values.operations import CASTS
 
 

@@ -1,10 +1,9 @@
 from mlmigrate.api import Call, Match, Node, Primitive, Subscript, fix, report, rule
+from mlmigrate_codemods.shared import attribute_on, method_called_on
 from mlmigrate_codemods.torch.common.evidence import (
-    attribute_on,
     both_forms,
     is_opaque,
     looks_like_tensor,
-    method_called_on,
     name_of,
     provenance,
     tensor,

@@ -2,7 +2,7 @@ import ast
 from collections.abc import Iterator
 
 from mlmigrate.api import Call, Edit, Function, Match, Name, Node, fix, report, rule
-from mlmigrate_codemods.torch.common.evidence import attribute_on, call_of
+from mlmigrate_codemods.shared import attribute_on, call_of
 
 _BASES = ("torch.autograd.Function", "torch.autograd.InplaceFunction")
 _INHERITED = {"save_for_backward", "saved_tensors", "saved_variables", "needs_input_grad"}

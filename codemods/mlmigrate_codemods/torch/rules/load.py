@@ -16,7 +16,7 @@ from mlmigrate.api import (
     report,
     rule,
 )
-from mlmigrate_codemods.torch.common.evidence import attribute_on, call_of, method_called_on
+from mlmigrate_codemods.shared import attribute_on, call_of, method_called_on
 from mlmigrate_codemods.torch.values.facts import Array, Tensor
 
 _DICT_METHODS = ("items", "keys", "values", "get", "pop", "update", "copy", "iteritems")

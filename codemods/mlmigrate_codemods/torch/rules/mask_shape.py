@@ -26,7 +26,7 @@ _MESSAGE = "A mask needed only as many elements as the tensor. Now it needs the 
     on=ast.Subscript,
     changed="0.4",
     needs="1.0",
-    errors=[
+    symptoms=[
         "IndexError: The shape of the mask [2, 3] at index 0 does not match the shape of",
         "IndexError: too many indices for tensor of dimension 1",
     ],

@@ -1,7 +1,8 @@
 import ast
 
 from mlmigrate.api import Attribute, Match, Node, Object, report, rule
-from mlmigrate_codemods.torch.common.evidence import attribute_on, is_opaque, looks_like_tensor
+from mlmigrate_codemods.shared import attribute_on
+from mlmigrate_codemods.torch.common.evidence import is_opaque, looks_like_tensor
 from mlmigrate_codemods.torch.removed import FUNCTIONAL, REMOVED
 
 _TENSOR = "torch.Tensor"

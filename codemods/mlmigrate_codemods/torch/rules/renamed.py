@@ -1,12 +1,8 @@
 import ast
 
 from mlmigrate.api import Attribute, Match, Node, fix, rule
-from mlmigrate_codemods.torch.common.evidence import (
-    is_opaque,
-    looks_like_tensor,
-    method_called_on,
-    tensor,
-)
+from mlmigrate_codemods.shared import method_called_on
+from mlmigrate_codemods.torch.common.evidence import is_opaque, looks_like_tensor, tensor
 
 _INITIALISERS = (
     "uniform normal constant eye dirac xavier_uniform xavier_normal kaiming_uniform kaiming_normal "

@@ -1,12 +1,8 @@
 import ast
 
 from mlmigrate.api import Attribute, Call, Match, fix, report, rule
-from mlmigrate_codemods.torch.common.evidence import (
-    could_be_tensor,
-    method_called_on,
-    provenance,
-    tensor,
-)
+from mlmigrate_codemods.shared import method_called_on
+from mlmigrate_codemods.torch.common.evidence import could_be_tensor, provenance, tensor
 from mlmigrate_codemods.torch.values.facts import Grad
 
 _RESHAPERS = ("resize_", "resize_as_", "unsqueeze_", "squeeze_", "t_", "transpose_", "set_")

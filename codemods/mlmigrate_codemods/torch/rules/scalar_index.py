@@ -13,14 +13,8 @@ from mlmigrate.api import (
     report,
     rule,
 )
-from mlmigrate_codemods.torch.common.evidence import (
-    attribute_on,
-    is_opaque,
-    method_called_on,
-    provenance,
-    tensor,
-    versions,
-)
+from mlmigrate_codemods.shared import attribute_on, method_called_on
+from mlmigrate_codemods.torch.common.evidence import is_opaque, provenance, tensor, versions
 from mlmigrate_codemods.torch.common.numbers import needs_of
 from mlmigrate_codemods.torch.values.facts import ANY_SHAPE, Array, Grad, Tensor
 from mlmigrate_codemods.torch.values.operations import REDUCTIONS

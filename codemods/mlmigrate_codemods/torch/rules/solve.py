@@ -1,7 +1,8 @@
 from dataclasses import replace
 
 from mlmigrate.api import Call, Match, Name, rule
-from mlmigrate_codemods.torch.common.evidence import attribute_on, both_forms, tensor
+from mlmigrate_codemods.shared import attribute_on
+from mlmigrate_codemods.torch.common.evidence import both_forms, tensor
 from mlmigrate_codemods.torch.common.linalg import (
     REMOVED_ERROR,
     as_columns,

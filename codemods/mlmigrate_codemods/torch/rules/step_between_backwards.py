@@ -1,7 +1,8 @@
 import ast
 
 from mlmigrate.api import Attribute, Call, Match, Name, Node, report, rule
-from mlmigrate_codemods.torch.common.training import is_scheduler, position
+from mlmigrate_codemods.shared import end_of
+from mlmigrate_codemods.torch.common.training import is_scheduler
 
 _CUTS = ("detach", "item", "data", "numpy", "size", "shape")
 
@@ -24,19 +25,19 @@ def step_between_backwards(call: Call) -> Match | None:
     if call.receiver is None:
         return None
     earlier = [n for n in call.scope.walk() if isinstance(n, Call) and n.scope == call.scope]
-    earlier = [node for node in earlier if position(node) < position(call)]
+    earlier = [node for node in earlier if end_of(node) < end_of(call)]
     steps = [n for n in earlier if n.method == "step" and not is_scheduler(n.receiver)]
     passes = _calls_behind(call.receiver) if steps else []
     for step in steps:
         if _excludes(step, call) or step.receiver is None:
             continue
         owned = _models_of(step.receiver)
-        stale = [run for run in passes if position(run) < position(step)]
+        stale = [run for run in passes if end_of(run) < end_of(step)]
         is_kept = any(
-            n.method == "backward" and n.passes(1, "retain_graph") and position(n) < position(step)
+            n.method == "backward" and n.passes(1, "retain_graph") and end_of(n) < end_of(step)
             for n in earlier
         )
-        is_guess = not owned and is_kept and position(call.receiver.definition) < position(step)
+        is_guess = not owned and is_kept and end_of(call.receiver.definition) < end_of(step)
         if is_guess or any(owned.intersection(run.function.origins()) for run in stale):
             message = (
                 "The weights have changed since the forward pass, which `backward` now refuses. "

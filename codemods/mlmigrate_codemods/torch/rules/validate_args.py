@@ -1,5 +1,5 @@
 from mlmigrate.api import Call, Match, report, rule
-from mlmigrate_codemods.torch.common.evidence import method_called_on
+from mlmigrate_codemods.shared import method_called_on
 
 _BOUNDED = ("Bernoulli", "Beta", "Binomial", "Dirichlet", "Exponential", "Gamma", "LogNormal")
 _NAMES = [*_BOUNDED, "Multinomial", "OneHotCategorical", "Poisson", "Uniform"]

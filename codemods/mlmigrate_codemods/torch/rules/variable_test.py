@@ -1,8 +1,8 @@
 import ast
 
 from mlmigrate.api import Call, Match, fix, rule
+from mlmigrate_codemods.shared import attribute_on
 from mlmigrate_codemods.torch.common.dispatch import Dispatch, bare, calls_in, dispatch_of
-from mlmigrate_codemods.torch.common.evidence import attribute_on
 from mlmigrate_codemods.torch.values.model import VARIABLE
 
 

@@ -1,7 +1,7 @@
 import ast
 
 from mlmigrate.api import Match, Node, Subscript, report, rule
-from mlmigrate_codemods.torch.common.evidence import attribute_on, method_called_on
+from mlmigrate_codemods.shared import attribute_on, method_called_on
 
 
 @rule("torch/version-check", on="torch.__version__", changed="1.10")

@@ -13,12 +13,8 @@ from mlmigrate.api import (
     fix,
     rule,
 )
-from mlmigrate_codemods.torch.common.training import (
-    executed,
-    is_optimizer,
-    library_classes,
-    position,
-)
+from mlmigrate_codemods.shared import end_of
+from mlmigrate_codemods.torch.common.training import executed, is_optimizer, library_classes
 
 _LAYER = re.compile(r"torch\.nn\.(Linear|Bilinear|Conv|Embedding|LSTM|GRU|RNN|Sequential|Module$)")
 _GRADS = ("grad", "_grad")
@@ -93,7 +89,7 @@ def _branch_in_loop(call: Call) -> str | None:
     if len(backwards) != 1:
         return None
     always = {test for test, _ in backwards[0].conditions}
-    earlier = [node for node in loop.walk() if position(node) < position(backwards[0])]
+    earlier = [node for node in loop.walk() if end_of(node) < end_of(backwards[0])]
     layer = _optional_layer(earlier, list(loop.child("target").walk()), always)
     return _sits_out(layer) if layer else None
 

@@ -19,6 +19,7 @@ from mlmigrate.api import (
     Unknown,
     Value,
 )
+from mlmigrate_codemods.shared import words
 from mlmigrate_codemods.torch.values import layers, operations, shapes
 from mlmigrate_codemods.torch.values.facts import (
     ANY_SHAPE,
@@ -32,7 +33,7 @@ from mlmigrate_codemods.torch.values.facts import (
 )
 from mlmigrate_codemods.torch.values.layers import PACKED, is_module, tensors_in
 from mlmigrate_codemods.torch.values.losses import LOSSES
-from mlmigrate_codemods.torch.values.operations import Arguments, dtype_named, words
+from mlmigrate_codemods.torch.values.operations import Arguments, dtype_named
 
 VARIABLE = "torch.autograd.Variable"
 LOADER = "torch.utils.data.DataLoader"

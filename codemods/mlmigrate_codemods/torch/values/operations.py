@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from mlmigrate.api import UNKNOWN, Fact, Imported, Invocation, Primitive, Range, Unknown, Value
+from mlmigrate_codemods.shared import words
 from mlmigrate_codemods.torch.values import shapes
 from mlmigrate_codemods.torch.values.facts import (
     ANY_SHAPE,
@@ -16,11 +17,6 @@ from mlmigrate_codemods.torch.values.facts import (
     Shape,
     Tensor,
 )
-
-
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
 
 REDUCTIONS = {
     **dict.fromkeys(words("sum mean prod std var max min median mode logsumexp"), 0),

@@ -4,16 +4,12 @@ import ast
 from collections.abc import Callable
 
 from mlmigrate.api import Attribute, Call, Function, Instance, Node, Object, Unknown
-from mlmigrate_codemods.torch.common.evidence import attribute_on, tensor
+from mlmigrate_codemods.shared import attribute_on, words
+from mlmigrate_codemods.torch.common.evidence import tensor
 from mlmigrate_codemods.torch.values.facts import Grad, may_be_tensor
 from mlmigrate_codemods.torch.values.layers import is_module
 from mlmigrate_codemods.torch.values.losses import LOSSES
-from mlmigrate_codemods.torch.values.operations import (
-    CASTS,
-    ELEMENTWISE,
-    REDUCTIONS,
-    words,
-)
+from mlmigrate_codemods.torch.values.operations import CASTS, ELEMENTWISE, REDUCTIONS
 
 _TRAINING = ("torch.autograd.backward", "torch.autograd.grad")
 _HARMLESS = {*CASTS, *ELEMENTWISE, *REDUCTIONS} | words(

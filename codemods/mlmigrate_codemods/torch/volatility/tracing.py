@@ -17,12 +17,8 @@ from mlmigrate.api import (
     Project,
     Subscript,
 )
-from mlmigrate_codemods.torch.common.evidence import (
-    attribute_on,
-    is_opaque,
-    looks_like_tensor,
-    tensor,
-)
+from mlmigrate_codemods.shared import attribute_on
+from mlmigrate_codemods.torch.common.evidence import is_opaque, looks_like_tensor, tensor
 from mlmigrate_codemods.torch.values.facts import Grad
 from mlmigrate_codemods.torch.values.model import VARIABLE
 from mlmigrate_codemods.torch.volatility.effects import Effects

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mlmigrate.api import Call, Node, Object, Project
+from mlmigrate_codemods.shared import reading_order
 
 _CHAINS = ("torchvision.transforms.Compose", "torchvision.transforms.v2.Compose")
 
@@ -40,7 +41,7 @@ def _chains(project: Project) -> list[tuple[Call, list[Node], bool]]:
         given = chain.arg(0, "transforms")
         if given is None:
             continue
-        steps = sorted(set(given.item_sources()), key=_position)
+        steps = sorted(set(given.item_sources()), key=reading_order)
         lists = [origin.children("elts") for origin in given.origins()]
         is_listed = {step.definition for written in lists for step in written}.issuperset(steps)
         if is_listed and all(lists):
@@ -48,10 +49,6 @@ def _chains(project: Project) -> list[tuple[Call, list[Node], bool]]:
         else:
             chains.append((chain, steps, False))
     return chains
-
-
-def _position(step: Node) -> tuple[str, int, int]:
-    return step.path, step.ast.lineno, step.ast.col_offset
 
 
 def inputs_of(transform: Node) -> Iterator[Node]:

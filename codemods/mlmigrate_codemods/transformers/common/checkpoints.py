@@ -4,7 +4,7 @@ import ast
 import re
 
 from mlmigrate.api import Attribute, Call, Node
-from mlmigrate_codemods.torch.common.evidence import attribute_on
+from mlmigrate_codemods.shared import attribute_on
 from mlmigrate_codemods.transformers.common.evidence import (
     builders,
     built_classes,

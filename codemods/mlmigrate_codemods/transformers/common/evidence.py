@@ -19,7 +19,7 @@ from mlmigrate.api import (
     Range,
     Subscript,
 )
-from mlmigrate_codemods.torch.common.evidence import call_of
+from mlmigrate_codemods.shared import call_of
 from mlmigrate_codemods.torch.values.layers import RETURNS_SELF, WRAPPERS
 from mlmigrate_codemods.transformers.releases import FIRST_PACKAGE, PACKAGES, SECOND_PACKAGE
 from mlmigrate_codemods.transformers.values.classes import LibraryClass, library_class

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from mlmigrate.api import Call, Edit, Match, Node, Project, fix, report
-from mlmigrate_codemods.torch.common.evidence import method_called_on
+from mlmigrate_codemods.shared import method_called_on
 from mlmigrate_codemods.transformers.common.evidence import index_on, is_read
 
 

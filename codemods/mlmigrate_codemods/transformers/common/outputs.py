@@ -3,7 +3,7 @@
 import ast
 
 from mlmigrate.api import Attribute, Call, Edit, Name, Node, Operation
-from mlmigrate_codemods.torch.common.evidence import attribute_on
+from mlmigrate_codemods.shared import attribute_on
 from mlmigrate_codemods.transformers.common.checkpoints import setting
 from mlmigrate_codemods.transformers.common.evidence import (
     assigned_to,

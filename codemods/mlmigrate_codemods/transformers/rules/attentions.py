@@ -1,7 +1,7 @@
 import ast
 
 from mlmigrate.api import Call, Match, Node, Primitive, Unknown, fix, report, rule
-from mlmigrate_codemods.torch.common.evidence import attribute_on, call_of, method_called_on
+from mlmigrate_codemods.shared import attribute_on, call_of, method_called_on
 from mlmigrate_codemods.transformers.common.checkpoints import config_setting
 from mlmigrate_codemods.transformers.common.evidence import (
     built_classes,

@@ -1,7 +1,7 @@
 import ast
 
 from mlmigrate.api import Match, Node, Operation, fix, report, rule
-from mlmigrate_codemods.torch.common.evidence import attribute_on
+from mlmigrate_codemods.shared import attribute_on
 from mlmigrate_codemods.transformers.common.evidence import index_on, is_read, mentions_near
 from mlmigrate_codemods.transformers.releases import in_any_package
 

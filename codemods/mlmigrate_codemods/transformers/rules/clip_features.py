@@ -1,5 +1,5 @@
 from mlmigrate.api import Call, Match, fix, report, rule
-from mlmigrate_codemods.torch.common.evidence import attribute_on
+from mlmigrate_codemods.shared import attribute_on
 from mlmigrate_codemods.transformers.common.evidence import models_in
 
 

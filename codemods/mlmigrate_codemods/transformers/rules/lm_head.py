@@ -1,7 +1,7 @@
 import ast
 
 from mlmigrate.api import Match, Node, fix, report, rule
-from mlmigrate_codemods.torch.common.evidence import attribute_on, call_of, method_called_on
+from mlmigrate_codemods.shared import attribute_on, call_of, method_called_on
 from mlmigrate_codemods.transformers.common.checkpoints import family_of, sole_family
 from mlmigrate_codemods.transformers.releases import in_any_package
 

@@ -16,7 +16,8 @@ def {name}(folder):
     "transformers/old-config",
     on=ast.Call,
     changed="1.0",
-    errors=["RuntimeError: You set `ignore_mismatched_sizes` to `False`"],
+    symptoms=["RuntimeError: You set `ignore_mismatched_sizes` to `False`"],
+    clue=r"bert_config",
 )
 def old_config(call: Call) -> Match | None:
     """Let `from_pretrained` find the `bert_config.json` of a pytorch-pretrained-bert folder.

@@ -1,7 +1,7 @@
 import ast
 
 from mlmigrate.api import Call, Match, Node, Project, Rule, fix, rule
-from mlmigrate_codemods.torch.common.evidence import call_of
+from mlmigrate_codemods.shared import call_of
 from mlmigrate_codemods.transformers.common.evidence import (
     Classes,
     built_classes,

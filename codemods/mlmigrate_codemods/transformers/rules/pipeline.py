@@ -1,7 +1,7 @@
 import re
 
 from mlmigrate.api import Call, Match, fix, report, rule
-from mlmigrate_codemods.torch.common.evidence import call_of
+from mlmigrate_codemods.shared import call_of
 from mlmigrate_codemods.transformers.common.evidence import versions
 from mlmigrate_codemods.transformers.common.options import rename_options
 

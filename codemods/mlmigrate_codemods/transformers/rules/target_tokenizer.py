@@ -1,5 +1,5 @@
 from mlmigrate.api import Call, Match, Node, fix, report, rule
-from mlmigrate_codemods.torch.common.evidence import attribute_on, call_of, method_called_on
+from mlmigrate_codemods.shared import attribute_on, call_of, method_called_on
 from mlmigrate_codemods.transformers.common.tokenizers import ENCODERS, tokenizer
 
 

@@ -1,7 +1,7 @@
 import ast
 
 from mlmigrate.api import Attribute, Call, Instance, Match, Node, Subscript, fix, report, rule
-from mlmigrate_codemods.torch.common.evidence import attribute_on
+from mlmigrate_codemods.shared import attribute_on, words
 from mlmigrate_codemods.torch.dataparallel.wrapping import (
     evidence,
     inner,
@@ -11,7 +11,6 @@ from mlmigrate_codemods.torch.dataparallel.wrapping import (
     wraps_of,
 )
 from mlmigrate_codemods.torch.values.layers import is_wrapper
-from mlmigrate_codemods.torch.values.operations import words
 
 _OF_MODULES = words(
     "add_module apply bfloat16 buffers children compile cpu cuda double dump_patches eval "

@@ -4,7 +4,8 @@ import string
 from collections.abc import Iterator
 
 from mlmigrate.api import Call, Match, Node, Operation, Primitive, Subscript, fix, report, rule
-from mlmigrate_codemods.torch.common.evidence import attribute_on, tensor
+from mlmigrate_codemods.shared import attribute_on
+from mlmigrate_codemods.torch.common.evidence import tensor
 from mlmigrate_codemods.torch.dataparallel.gathered import gathered_operands
 from mlmigrate_codemods.torch.dataparallel.reductions import reduction_for
 from mlmigrate_codemods.torch.dataparallel.wrapping import evidence, scattering_wraps

@@ -1,10 +1,11 @@
 import ast
 
 from mlmigrate.api import Call, Match, Name, Node, Operation, Subscript, fix, report, rule
-from mlmigrate_codemods.torch.common.evidence import attribute_on, method_called_on, name_of, tensor
+from mlmigrate_codemods.shared import attribute_on, method_called_on, words
+from mlmigrate_codemods.torch.common.evidence import name_of, tensor
 from mlmigrate_codemods.torch.dataparallel.replicas import is_gathered, replica_wrap
 from mlmigrate_codemods.torch.dataparallel.wrapping import evidence
-from mlmigrate_codemods.torch.values.operations import ELEMENTWISE, words
+from mlmigrate_codemods.torch.values.operations import ELEMENTWISE
 
 _RNN = "torch.nn.utils.rnn"
 _KEEPS_TIME = ELEMENTWISE | words(
