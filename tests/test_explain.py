@@ -76,6 +76,10 @@ LEGACY = {
         "sizes.py": "def half(n):\n    return n / 2\nunused = lambda: xrange(7 / 2)\n",
         "main.py": "import sizes\nn = sizes.half(5)\nprint(len(range(n)))\n",
     },
+    "torch/integer-division": {
+        "main.py": "import torch\nwidth = 2\n_, best = torch.tensor([0.0, 0, 1]).topk(1)\n"
+        "rows = best / width\nprint([0, 2][rows.tolist()[0]])\n"
+    },
     "python/moved": {"main.py": "import cPickle\nprint(cPickle.loads(cPickle.dumps(2)))\n"},
     "numpy/aliases": {"main.py": "import numpy as np\nprint(np.int('2'))\n"},
     "syntax/old-syntax": {"main.py": "print 2\n"},
@@ -171,6 +175,14 @@ def test_the_pin_that_avoids_a_package_s_fault(explain):
 
     assert "installed package coach" in text
     assert re.search(r"pip install 'numpy==1\.(1\d|2[0-2])\.\*'", text)
+
+
+def test_a_message_may_have_a_release_of_its_own(explain):
+    error = "TypeError: Failed to convert object of type <class 'coach.MyLossScale'> to Tensor"
+
+    _, text = explain(frames(("/x/site-packages/coach/a.py", 3, "model.fit(x)"), error=error))
+
+    assert "changed in tensorflow 2.6" in text and "tensorflow<2.6" in text
 
 
 SCALAR = "ValueError: only one element tensors can be converted to Python scalars"

@@ -177,6 +177,11 @@ def _outcome(
         )
     else:
         yield line("The full migration would make no more changes.")
+    if not result and not site.package:
+        yield line(
+            "Or run it as it is, in the environment of: ",
+            (shlex.join(["migrate", "pins", folder]), "bold"),
+        )
 
 
 def _read_keys_from_terminal() -> None:

@@ -16,6 +16,7 @@ from mlmigrate.diagnose.places import Place
 from mlmigrate.diagnose.probes import probe
 from mlmigrate.diagnose.search import IN_FILE, Cause, Search
 from mlmigrate.diagnose.sites import Site
+from mlmigrate.planning.packs import pack_of
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,8 @@ def _rank(cause: Cause, failure: Failure) -> tuple[object, ...]:
         not (failure.is_syntax and has_clue(cause.rule, failure)),
         -cause.fit.strength,
         not cause.has_fix,
+        cause.is_assumed,
+        cause.is_assumed and getattr(pack_of(cause.rule), "is_language", False),  # the bolder guess
         cause.distance,
         cause.rule.last_resort,
         not is_in_frames(cause.rule, failure),

@@ -28,6 +28,8 @@ class Fit(NamedTuple):
     strength: Strength
     length: int = 0
     """Of the declared message. A longer one says more."""
+    since: str = ""
+    """The release that the message names, if it is not the rule's."""
 
 
 NAMED = Fit(Strength.NAMED)
@@ -41,8 +43,10 @@ def fitting_rules(failure: Failure) -> dict[Rule, Fit]:
             (Strength.SYMPTOM, rule.symptoms),
             (Strength.DECLARED, rule.errors),
         ]:
-            if lengths := [len(m) for m in messages if _fits(m, rule, failure, text)]:
-                fits[rule] = Fit(strength, max(lengths))
+            for words, _, since in (message.partition(" (since ") for message in messages):
+                if _fits(words, rule, failure, text):
+                    fit = Fit(strength, len(words), since.rstrip(")"))
+                    fits[rule] = max(fit, fits.get(rule, fit))
     return fits
 
 

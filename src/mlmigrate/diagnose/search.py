@@ -29,6 +29,15 @@ class Cause:
     site: Site | None = None
 
     @property
+    def changed(self) -> str:
+        return self.fit.since or self.rule.changed
+
+    @property
+    def is_assumed(self) -> bool:
+        """Whether it takes a version that detection does not give."""
+        return self.site is not None and self.plan is not self.site.plan
+
+    @property
     def has_fix(self) -> bool:
         return any(finding.confidence != "manual" for finding in self.findings)
 

@@ -56,7 +56,7 @@ def explanation(diagnosis: Diagnosis) -> Iterator[Text]:
 
 
 def _since(diagnosis: Diagnosis) -> str:
-    rule = diagnosis.causes[0].rule
+    rule, changed = diagnosis.causes[0].rule, diagnosis.causes[0].changed
     pack = pack_of(rule)
     if pack is None:
         return ", changed in Python 3"
@@ -64,8 +64,8 @@ def _since(diagnosis: Diagnosis) -> str:
         return f", gone by {pack.name} {removal.gone_in} ({removal.last_seen} has `{removal.name}`)"
     if rule.option:
         return f", which a full migration runs only with --{rule.option}"
-    if rule.changed:
-        return f", changed in {pack.name} {rule.changed}"
+    if changed:
+        return f", changed in {pack.name} {changed}"
     return "" if rule.last_resort else f", a fault on every version of {pack.name}"
 
 
@@ -109,10 +109,10 @@ def _package(cause: Cause, diagnosis: Diagnosis) -> Iterator[Text]:
     else:
         return
     removal = pack and _removal(diagnosis, pack)
-    if pack is None or not (removal or cause.rule.changed) or cause.rule.option:
+    if pack is None or not (removal or cause.changed) or cause.rule.option:
         yield line("No pin avoids it, but a newer release of the package may have the fix.")
         return
-    bound = f"=={removal.last_seen}.*" if removal else f"<{cause.rule.changed}"
+    bound = f"=={removal.last_seen}.*" if removal else f"<{cause.changed}"
     pin = f"pip install '{next(iter(pack.history.packages))}{bound}'"
     advice = f"python{bound}" if pack.is_language else pin
     yield line("Try a newer release of it, or avoid the fault with ", (advice, "bold"))

@@ -27,9 +27,9 @@ _MESSAGE = (
         "ValueError: Invalid filepath extension for saving",
         "ValueError: File format not supported",
         "AttributeError: `dense` is not available with Keras 3",
-        "TypeError: Failed to convert ...LossScale",
-        "ValueError: Attempt to convert a value ...LossScale",
         "AttributeError: '...Optimizer' object has no attribute 'minimize'",
+        "TypeError: Failed to convert ...LossScale (since 2.6)",
+        "ValueError: Attempt to convert a value ...LossScale (since 2.6)",
     ],
     symptoms=[
         "TypeError: Failed to convert object of type",
@@ -43,7 +43,8 @@ def tf_keras(node: Node) -> Match | None:
     One change covers the whole project, since each Keras refuses the objects of the other, and
     its evidence gives the reasons. Optimizers from before 2.11 become the `legacy` ones, which
     take the same steps and still read `decay`. Private names go to `tf_keras.src`. In a project
-    that has gone to Keras 3 already, each reason is reported instead.
+    that has gone to Keras 3 already, each reason is reported instead. Since 2.6,
+    `tensorflow.python.keras` is a stale third copy, whose objects both refuse.
 
         -from tensorflow.keras.models import load_model
         +from tf_keras.models import load_model
