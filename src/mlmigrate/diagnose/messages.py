@@ -37,7 +37,7 @@ NAMED = Fit(Strength.NAMED)
 
 def fitting_rules(failure: Failure) -> dict[Rule, Fit]:
     text = _plain(failure.message)
-    fits = {}
+    fits: dict[Rule, Fit] = {}
     for rule in all_rules():
         for strength, messages in [
             (Strength.SYMPTOM, rule.symptoms),
