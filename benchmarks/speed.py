@@ -2,7 +2,7 @@
 
     python -m benchmarks.speed [PART...]
 
-It needs Linux or macOS, two idle cores and about twenty minutes. No release's code is run.
+It needs Linux or macOS, two idle cores and about ten minutes. No release's code is run.
 """
 
 import compileall
@@ -100,7 +100,7 @@ def reruns(corpus: Path) -> None:
 
 
 def growth(corpus: Path) -> None:
-    """Within one project."""
+    """Under one root."""
     package = next(corpus.glob("pytorch-transformers-*/pytorch_transformers"))
     source = (package / "modeling_bert.py").read_text().replace("from __future__", "from past")
 

@@ -42,6 +42,17 @@ def test_a_rule_that_raises_costs_no_other_finding(migrate_with):
     assert "rule acme/new failed at a.py:2: IndexError" in planned.errors[0].message
 
 
+def test_a_pack_of_ones_own_needs_no_import_in_a_large_program(monkeypatch, project):
+    @rule("acme/name", on=".old()", changed="2.0")
+    def method(call):
+        return fix(call, "Renamed.", call.function.rename("new"), safe=True)
+
+    monkeypatch.setitem(installed_packs(), "acme", Pack("acme", ["1.0", "2.0"], [method]))
+    lay_out(project, {"a.py": "x.old()\n" + "#" * 200_000})
+
+    assert len(plan(".", {"acme": "1.0"}).fixes) == 1
+
+
 def test_of_two_changes_that_clash_one_is_left_to_the_user(migrate_with):
     rules = replacing("acme/a", "acme.a({x})"), replacing("acme/b", "acme.b({x})")
 

@@ -1,14 +1,18 @@
 """Workers, the cache and lazy loading: none may change a result."""
 
+import contextlib
 import json
 import os
+import signal
 import subprocess
 import sys
+import time
+from pathlib import Path
 
 import pytest
 
 from cases import lay_out
-from commands import OLD, RANGE, shell
+from commands import BIN, OLD, RANGE, shell
 from mlmigrate import plan
 from mlmigrate.cli.main import run
 from mlmigrate.planning import batches, cache, reading, workers
@@ -158,6 +162,35 @@ def test_a_killed_worker_loses_nothing(project, monkeypatch):
 
     assert killed
     assert (together.diff(), together.errors) == (plan(".", RANGE).diff(), ())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_ctrl_c_while_workers_start(project):
+    lay_out(project, {f"a{n}.py": OLD * 2000 for n in range(8)})
+    process = subprocess.Popen(
+        [BIN / "migrate", "-j2", "--torch=0.3", "."],
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    while process.poll() is None and len(_descendants(process.pid)) < 2:
+        time.sleep(0.01)
+    time.sleep(0.05)
+    os.killpg(process.pid, signal.SIGINT)
+
+    assert process.communicate()[1] == "migrate: interrupted; no file is half written\n"
+    assert process.returncode == 130
+
+
+def _descendants(pid):
+    """The members of its session that multiprocessing has started."""
+    found = []
+    for folder in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            is_ours = os.getsid(int(folder.name)) == pid
+            found += [folder] * (is_ours and b"spawn_main" in (folder / "cmdline").read_bytes())
+    return found
 
 
 @pytest.mark.parametrize(

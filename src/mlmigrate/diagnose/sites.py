@@ -13,12 +13,12 @@ from mlmigrate.diagnose.failures import Failure
 from mlmigrate.diagnose.places import Place, find_place, place_at
 from mlmigrate.diagnose.tracing import Distances, trace
 from mlmigrate.matching.rules import Rule
+from mlmigrate.planning.analysing import Analysis
 from mlmigrate.planning.packs import pack_of
 from mlmigrate.planning.planner import plan_from
 from mlmigrate.planning.plans import Plan
 from mlmigrate.planning.reading import Means, Sources, read_sources
 from mlmigrate.planning.requests import Request
-from mlmigrate.planning.runs import Analysis
 from mlmigrate.rewrite.edits import Edit
 from mlmigrate.source.discovery import Selection
 from mlmigrate.source.document import Document

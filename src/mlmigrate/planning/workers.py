@@ -1,9 +1,12 @@
 """Spread work over processes, and do here whatever they fail to."""
 
 import multiprocessing
+import os
 import signal
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 _Task = TypeVar("_Task")
@@ -37,8 +40,10 @@ class Workers:
         if self.would_share(len(tasks), size):
             try:
                 context = multiprocessing.get_context("spawn")
-                self._pool = self._pool or ProcessPoolExecutor(self._jobs, context, _ignore_ctrl_c)
-                for result in self._pool.map(function, tasks, chunksize=len(tasks) // 64 + 1):
+                self._pool = self._pool or ProcessPoolExecutor(self._jobs, context, _serve)
+                with _holding_ctrl_c():
+                    results = self._pool.map(function, tasks, chunksize=len(tasks) // 64 + 1)
+                for result in results:
                     done += 1
                     yield result
             except (BrokenExecutor, OSError, NotImplementedError):
@@ -49,5 +54,25 @@ class Workers:
         return self._jobs > 1 and tasks > 1 and size >= _BYTES_WORTH_A_POOL
 
 
-def _ignore_ctrl_c() -> None:
+@contextmanager
+def _holding_ctrl_c() -> Iterator[None]:
+    """Processes inherit this, so none prints a traceback while it starts."""
+    mask = getattr(signal, "pthread_sigmask", None)
+    before = mask(signal.SIG_BLOCK, {signal.SIGINT}) if mask else None
+    try:
+        yield
+    finally:
+        if mask:
+            mask(signal.SIG_SETMASK, before)
+
+
+def _serve() -> None:
+    """A worker leaves Ctrl-C to its parent, and ends with it."""
+
+    def follow_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=follow_parent, daemon=True).start()
