@@ -12,6 +12,7 @@ from mlmigrate.matching.rules import Rule
 from mlmigrate.planning.findings import Change, Finding
 from mlmigrate.planning.packs import all_rules
 from mlmigrate.planning.plans import Plan
+from mlmigrate.versions.ranges import Range
 
 IN_FILE, ELSEWHERE, UNSEEN = 100, 101, 102  # farther than any traced line
 _NEAR = 12  # steps of the analysis
@@ -68,18 +69,24 @@ class Search:
                     break
 
     def _best(self, rule: Rule) -> Cause | None:
-        plan = self._site.plan
-        cause = self._cause(rule, plan)
-        is_certain = rule in self._fits and self._fits[rule].strength > Strength.SYMPTOM
-        in_doubt = cause and any(
-            c.is_deferred for c in plan._changes if c.finding in cause.findings
-        )
-        if (is_certain or in_doubt) and not (cause and cause.has_fix):
-            causes = (self._cause(rule, other) for other in self._site.settled_plans(rule))
-            return next(
-                (found for found in causes if found and (found.has_fix or not cause)), cause
-            )
-        return cause
+        cause = self._cause(rule, self._site.plan)
+        if (cause and cause.has_fix) or not self._may_be_settled(rule, cause):
+            return cause
+        causes = filter(None, (self._cause(rule, plan) for plan in self._site.settled_plans(rule)))
+        return next((found for found in causes if found.has_fix or not cause), cause)
+
+    def _may_be_settled(self, rule: Rule, cause: Cause | None) -> bool:
+        """Whether the error is reason enough to try single source versions."""
+        if cause and any(
+            c.is_deferred and c.finding in cause.findings for c in self._site.plan._changes
+        ):
+            return True
+        if rule not in self._fits or (span := self._site.detected(rule)) is None:
+            return False
+        # The fault may show only between the ends of an open interval.
+        is_possible = rule.silent and rule.applies(Range(span.earliest, span.target))
+        is_certain = self._fits[rule].strength > Strength.SYMPTOM
+        return is_certain or (is_possible and has_clue(rule, self._failure))
 
     def _cause(self, rule: Rule, plan: Plan) -> Cause | None:
         changes = [change for change in plan._changes if change.finding.rule == rule.id]
