@@ -97,7 +97,7 @@ def _load_all(
             loaded[file] = known[file]
         else:
             due.append((display_path(file), file, data))
-    size = sum(len(data) for *_, data in due)
+    size = sum(len(data) for *_, data in due) // 4  # reading is the lesser part of the work
     for done, item in enumerate(means.workers.map(_load, due, size)):
         loaded[due[done][1]] = item
         means.progress("Reading", done + 1, len(due))
