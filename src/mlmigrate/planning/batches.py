@@ -104,7 +104,7 @@ def outcomes(all_batches: Sequence[Batch], means: Means) -> list[Outcome]:
         n: kept for n, batch in enumerate(all_batches) if (kept := _kept(batch, inputs[n], means))
     }
     due = sorted(set(range(len(all_batches))) - set(found), key=lambda n: -all_batches[n].size)
-    size = sum(all_batches[n].size for n in due)
+    size = sum(all_batches[n].size for n in due[1:])  # the largest takes its time anyway
     is_shared = means.workers.would_share(len(due), size)
     work = partial(_work, progress=no_progress if is_shared else means.progress)
     for n, outcome in zip(

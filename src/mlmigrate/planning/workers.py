@@ -35,7 +35,7 @@ class Workers:
     def map(
         self, function: Callable[[_Task], _Result], tasks: Sequence[_Task], size: int
     ) -> Iterator[_Result]:
-        """`size` is the number of bytes that the tasks cover."""
+        """`size` is the number of bytes whose work a pool could save."""
         done = 0
         if self.would_share(len(tasks), size):
             try:
