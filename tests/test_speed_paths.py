@@ -166,7 +166,7 @@ def test_a_killed_worker_loses_nothing(project, monkeypatch):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_ctrl_c_while_workers_start(project):
-    lay_out(project, {f"a{n}.py": OLD * 2000 for n in range(8)})
+    lay_out(project, {f"a{n}.py": OLD * 500 + "#" * 500_000 for n in range(8)})
     process = subprocess.Popen(
         [BIN / "migrate", "-j2", "--torch=0.3", "."],
         stderr=subprocess.PIPE,
