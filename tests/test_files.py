@@ -257,6 +257,13 @@ def test_code_that_parses_but_does_not_compile_is_reported_and_still_migrated(pr
     ]
 
 
+@pytest.mark.parametrize("line", ["return", "break", "def f(a, a): pass"])
+def test_whatever_does_not_compile_is_reported(line, project):
+    lay_out(project, {"a.py": f"x = 1\n{line}\n"})
+
+    assert [(f.rule, f.line) for f in plan(".", RANGE).findings] == [("syntax/invalid", 2)]
+
+
 def test_a_comment_is_not_moved_up_into_the_coding_line(project):
     lay_out(
         project,

@@ -3,7 +3,6 @@
 import ast
 import codecs
 import io
-import re
 import tokenize
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,10 +16,6 @@ from mlmigrate.source.text import Lines, Position, offset_before
 
 _LARGEST_CODE = 10_000_000
 _LARGEST_NOTEBOOK = 500_000_000
-# Compiling is slow, and only these could once stand where they cannot now.
-_ONCE_TOLERATED = re.compile(
-    r"global \w+ *[,#;\r\n]|import +\*|__future__|\(yield|yield.* for |(True|False) *=[^=]"
-)
 
 
 @dataclass(frozen=True)
@@ -46,7 +41,7 @@ class Document:
         if self.notebook:
             return self.notebook.with_text(text).encode(self.encoding)
         error = compile_error(text)
-        if error and error.msg != getattr(compile_error(self.text), "msg", None):
+        if error and error.msg not in (cause for _, cause in self.refusals):
             raise error
         try:
             data = text.encode(self.encoding)
@@ -122,7 +117,7 @@ def read(path: str, location: Path, data: bytes) -> tuple[Document, ast.Module]:
     encoding, text = _decode(data)
     text, old_syntax, tree = modernised(text)
     document = Document(path, location, data, encoding, text, old_syntax)
-    if failure := (old_syntax or _ONCE_TOLERATED.search(text)) and compile_error(text):
+    if failure := compile_error(text):
         position = document.original_position(document.lines.offset(failure.lineno or 1))
         document = replace(document, refusals=((position, failure.msg),))
     return document, tree
