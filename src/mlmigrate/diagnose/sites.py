@@ -1,7 +1,7 @@
-"""A body of code that may hold the cause: a project, an installed package or a few lines."""
+"""A body of code that may hold the cause: a project or an installed package."""
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -62,7 +62,8 @@ class Site:
 
     def detected(self, rule: Rule) -> Range | None:
         pack = pack_of(rule)
-        ranges = (v.get(pack.name) for v in self._all_versions() if pack)
+        projects = self.plan.subprojects.values() or [self.plan.versions]
+        ranges = (versions.get(pack.name) for versions in projects if pack)
         return min(filter(None, ranges), key=lambda span: span.source, default=None)
 
     def settled_plans(self, rule: Rule) -> Iterator[Plan]:
@@ -79,9 +80,6 @@ class Site:
                 request.options = {*given.options, *filter(None, [rule.option])}
                 self._settled[key] = self._plan(request)
             yield self._settled[key]
-
-    def _all_versions(self) -> Iterable[dict[str, Range]]:
-        return map(dict, self.plan.subprojects.values() or [self.plan.versions])
 
     @cached_property
     def _documents(self) -> dict[str, Document]:
