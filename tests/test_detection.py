@@ -8,6 +8,8 @@ import pytest
 import mlmigrate
 from cases import lay_out
 from commands import OLD, git, shell
+from mlmigrate.report.json_report import json_report
+from mlmigrate.report.unchecked import not_checked
 
 LOAD = "import torch\nmodel = torch.load('model.pt')\n"
 WHEEL = "http://download.pytorch.org/whl/cu80/torch-0.3.1-cp36-cp36m-linux_x86_64.whl"
@@ -288,3 +290,75 @@ def test_an_open_version_holds_back_no_edit_that_is_right_throughout(project):
     lay_out(project, {"a.py": "import torch\nflat = torch.ones(2, 3).t().eq(1).view(-1)\n"})
 
     assert [fix.rule for fix in mlmigrate.plan(".").fixes] == ["torch/view"]
+
+
+RESIZE = "from PIL import Image\nImage.open('a.png').resize((2, 2))\n"
+HALVING = "words = ['a', 'b', 'c']\nhalf = len(words) / 2\n"
+
+
+def commit_on(day, files, project, monkeypatch):
+    for who in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{who}_DATE", f"{day}T12:00:00")
+    lay_out(project, files)
+    git("init"), git("add", "."), git("commit", "-m", day)
+
+
+def begin_in(year, code, project, monkeypatch):
+    for day in range(1, 4):
+        commit_on(f"{year}-06-0{day}", {"a.py": f"{code}# {day}\n"}, project, monkeypatch)
+
+
+def waiting_and_unlikely():
+    report = json.loads(json_report(mlmigrate.plan("."), None))
+    waiting = [found["rule"] for found in report["findings"] if found["waits_on"]]
+    return waiting, [found["rule"] for found in report["unlikely"]]
+
+
+def test_a_later_commit_to_the_readme_does_not_date_the_code(project, monkeypatch):
+    commit_on("2019-06-01", {"a.py": LOAD}, project, monkeypatch)
+    commit_on("2023-06-01", {"README.md": "Cite us."}, project, monkeypatch)
+
+    assert interval() == "0.1..1.1"
+
+
+def test_what_went_long_before_the_first_commit_is_listed_as_not_checked(project, monkeypatch):
+    begin_in(2022, RESIZE, project, monkeypatch)
+
+    assert waiting_and_unlikely() == ([], ["pillow/resize-filter"])
+    assert (
+        "`pillow/resize-filter` would apply at `a.py:2` to code for an old pillow. That is "
+        "unlikely here, as its first commit was on 2022-06-01; `--all --pillow VERSION` settles it."
+    ) in not_checked(mlmigrate.plan("."))
+
+
+@pytest.mark.parametrize("doubt", ["young", "imported", "shallow", "old name"])
+def test_a_history_that_cannot_tell_leaves_the_finding(doubt, project, monkeypatch):
+    if doubt == "imported":
+        commit_on("2022-06-01", {"a.py": RESIZE}, project, monkeypatch)
+    else:
+        begin_in(2020 if doubt == "young" else 2022, RESIZE, project, monkeypatch)
+    if doubt == "shallow":
+        commit_on("2022-07-01", {"b.py": ""}, project, monkeypatch)
+        git("clone", "--depth=3", project.as_uri(), "clone")
+        monkeypatch.chdir("clone")
+    if doubt == "old name":  # too few files to date the project
+        lay_out(project, {f"{n}.py": "import PIL\n" for n in range(12)})
+        lay_out(project, {"b.py": "import PIL\nprint(PIL.VERSION)\n"})
+
+    assert waiting_and_unlikely() == (["pillow/resize-filter"], [])
+
+
+@pytest.mark.parametrize(
+    ("other", "is_unlikely"),
+    [
+        ("print('a', 1)", True),
+        ("name = 'é'", True),
+        ("# coding: utf-8\nname = 'é'", False),
+        ("from __future__ import print_function\nprint('a', 1)", False),
+        ("print('a', unichr(2))", False),
+    ],
+)
+def test_a_habit_of_python_3_makes_python_2_unlikely(other, is_unlikely, project, monkeypatch):
+    commit_on("2017-06-01", {"a.py": HALVING, "b.py": other}, project, monkeypatch)
+
+    assert waiting_and_unlikely()[is_unlikely] == ["python/integer-division"]

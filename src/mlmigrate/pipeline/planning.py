@@ -8,6 +8,7 @@ from pathlib import Path
 from mlmigrate.pins.newer import newer_than_known
 from mlmigrate.pipeline.batches import BatchResult, batch_results, batches, merged, target_for
 from mlmigrate.pipeline.unchecked import limits_of
+from mlmigrate.pipeline.unlikely import set_aside
 from mlmigrate.plans.checking import edits_by_path, settle
 from mlmigrate.plans.contents import Contents
 from mlmigrate.plans.findings import Change, Finding
@@ -109,7 +110,9 @@ class Planning:
         )
 
     def _with_pins(self, found: BatchResult) -> Contents:
-        changes, results, exported = list(found.changes), dict(found.results), found.exported
+        changes, unlikely = set_aside(found.changes, self._survey, self.scopes, self._editable)
+        limits = limits_of(self.sources, self.selection, self.scopes, self.request)
+        results, exported = dict(found.results), found.exported
         paths = {path for change in changes for path in change.paths}
         targets = {path: target_for(self._editable[path], exported[path]) for path in paths}
         for declaration, change in self._moved_pins(changes):
@@ -133,7 +136,7 @@ class Planning:
             results=results,
             is_piped=bool(self.selection.contents),
             left_behind=tuple(left_behind(self._survey.subprojects, self._detected)),
-            limits=limits_of(self.sources, self.selection, self.scopes, self.request),
+            limits=replace(limits, unlikely=tuple(unlikely)),
             doubts=tuple(dict.fromkeys(found.doubts)),
         )
 

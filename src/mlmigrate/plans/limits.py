@@ -1,6 +1,16 @@
 """How far a plan's checks went, so that no report claims more."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
+
+from mlmigrate.plans.findings import Finding
+
+
+class Unlikely(NamedTuple):
+    """The finding holds only for a release that the code is probably not for."""
+
+    finding: Finding
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -11,5 +21,6 @@ class Limits:
     """The code imports these third-party libraries, and nothing looked at its use of them."""
     excluded: tuple[str, ...] = ()
     """The flags or the config left these files out."""
+    unlikely: tuple[Unlikely, ...] = ()
     was_run: bool = False
     was_compared: bool = False

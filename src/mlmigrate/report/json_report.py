@@ -11,7 +11,7 @@ from mlmigrate.plans.writing import WriteResult
 from mlmigrate.ranges import Range
 from mlmigrate.report.questions import Question, questions_of
 from mlmigrate.report.source_lines import SourceLines
-from mlmigrate.report.unchecked import undecided
+from mlmigrate.report.unchecked import set_aside, undecided
 from mlmigrate.report.wording import migration_title
 
 SCHEMA = 1
@@ -39,6 +39,7 @@ def json_report(
         "warnings": plan.warnings,
         "unchecked": limits.libraries,
         "undecided": [{"rule": d.rule, **_place(d.place)} for d in undecided(plan)],
+        "unlikely": [asdict(f) | {"reason": reason} for f, reason in set_aside(plan)],
         "excluded": limits.excluded,
         "roots": limits.roots,
         "was_run": limits.was_run,

@@ -1,11 +1,12 @@
 """What was not checked, in the words that every report uses."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 from mlmigrate.plans.doubts import Doubt
+from mlmigrate.plans.limits import Unlikely
 from mlmigrate.plans.plan import Plan, contents_of
-from mlmigrate.report.wording import count
+from mlmigrate.report.wording import count, other_places
 
 _MOST_LIBRARIES = 30
 _MOST_PATHS = 5
@@ -23,9 +24,9 @@ def not_checked(plan: Plan) -> Iterator[str]:
         files = count(len(limits.excluded), "excluded file")
         yield f"It left out {files}: {_listed(limits.excluded, _MOST_PATHS)}."
     if doubts := undecided(plan):
-        rules = [rule for rule, _ in Counter(doubt.rule for doubt in doubts).most_common()]
-        places = count(len(doubts), "place")
-        yield f"At {places}, only a run can tell whether {_listed(rules, _MOST_PATHS)} applies."
+        rules, places = _rules(doubt.rule for doubt in doubts), count(len(doubts), "place")
+        yield f"At {places}, it could not tell whether {rules} applies; the JSON lists them."
+    yield from _unlikely(plan)
     if limits.roots:
         roots = _listed(limits.roots, _MOST_PATHS)
         yield f"It took {roots} as the project's root, and read none of your code outside it."
@@ -35,6 +36,29 @@ def not_checked(plan: Plan) -> Iterator[str]:
         yield "The numbers were not compared with those of the old versions."
     else:
         yield "migrate did not install, run or verify anything."
+
+
+def _unlikely(plan: Plan) -> Iterator[str]:
+    groups = defaultdict(list)
+    for finding, reason in set_aside(plan):
+        groups[finding.waits_on, reason].append(finding)
+    for (library, reason), findings in groups.items():
+        rules, places = _rules(f.rule for f in findings), other_places(findings, _MOST_PATHS)
+        yield (
+            f"{rules} would apply at `{places}` to code for an old {library}. That is unlikely "
+            f"here, as {reason}; `--all --{library} VERSION` settles it."
+        )
+
+
+def set_aside(plan: Plan) -> list[Unlikely]:
+    """Return the unlikely findings, but for those that a run has since shown to be real."""
+    said = {(finding.rule, finding.where) for finding in plan.findings}
+    unlikely = contents_of(plan).limits.unlikely
+    return [u for u in unlikely if (u.finding.rule, u.finding.where) not in said]
+
+
+def _rules(ids: Iterable[str]) -> str:
+    return _listed([rule for rule, _ in Counter(ids).most_common()], _MOST_PATHS)
 
 
 def undecided(plan: Plan) -> list[Doubt]:

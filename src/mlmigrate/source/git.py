@@ -2,10 +2,12 @@
 
 import os
 import subprocess
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 _SUBMODULE_MODE = b"160000"
+_CODE = ("*.py", "*.ipynb")
+_FEWEST_DAYS = 3
 
 
 def ignored_paths(folder: Path) -> list[Path] | None:
@@ -32,9 +34,35 @@ def submodules(root: Path) -> list[str]:
 
 def last_commit_date(place: Path) -> str | None:
     """Return a date such as `2017-06-30`, if git knows this folder or file."""
-    folder, name = (place, ".") if place.is_dir() else (place.parent, place.name)
-    log = ("--literal-pathspecs", "-c", "log.showSignature=false", "log", "-1", "--format=%cs")
-    return (_git(folder, *log, "--", name) or b"").decode(errors="replace").strip() or None
+    return next(iter(_dates(place, ["."], "-1", "--format=%cs")), None)
+
+
+def last_code_date(place: Path) -> str | None:
+    """Return the date of the last commit to its code. A README is often edited years later."""
+    return next(iter(_dates(place, _CODE, "-1", "--format=%cs")), None) or last_commit_date(place)
+
+
+def first_code_date(place: Path) -> str | None:
+    """Return the day on which its code was begun, if the history can tell.
+
+    A shallow clone cannot, and a commit or two may be an import of much older code.
+    """
+    days = set(_dates(place, _CODE, "--format=%as"))
+    if len(days) < _FEWEST_DAYS:
+        return None
+    shallow = _git(
+        place if place.is_dir() else place.parent, "rev-parse", "--is-shallow-repository"
+    )
+    return min(days) if shallow == b"false\n" else None
+
+
+def _dates(place: Path, patterns: Sequence[str], *options: str) -> list[str]:
+    """The patterns choose among the files of a folder."""
+    folder, names = (
+        (place, patterns) if place.is_dir() else (place.parent, [f":(literal){place.name}"])
+    )
+    log = _git(folder, "-c", "log.showSignature=false", "log", *options, "--", *names)
+    return (log or b"").decode(errors="replace").split()
 
 
 def git_can_restore(files: Collection[Path]) -> bool:

@@ -62,7 +62,7 @@ def _from_python(pack: Pack, python: Estimate | None) -> Iterator[Clue]:
 def _from_date(pack: Pack, date: str | None) -> Iterator[Clue]:
     """Code cannot be for a release that came after it, but may be for a much older one."""
     if version := pack.history.current_on(date) if date else None:
-        yield Clue(None, version, f"its last commit was on {date}")
+        yield Clue(None, version, f"its code was last committed on {date}")
 
 
 def _from_leaders(pack: Pack, estimates: Mapping[str, Estimate]) -> Iterator[Clue]:

@@ -14,13 +14,14 @@ from mlmigrate.packs.rules import Pack
 from mlmigrate.project.reading import Sources
 from mlmigrate.source.discovery import Selection
 from mlmigrate.source.document import Document
-from mlmigrate.source.git import last_commit_date
+from mlmigrate.source.git import first_code_date, last_code_date
 from mlmigrate.source.paths import ancestors, is_notebook
 from mlmigrate.source.text import locate
 from mlmigrate.versions.clues import Clue, code_clues, declared_clues
 from mlmigrate.versions.declared.files import Trust
 from mlmigrate.versions.declared.sources import Declaration, install_cells, read_declarations
 from mlmigrate.versions.estimates import Estimate
+from mlmigrate.versions.likelihood import LikelyStart, likely_start
 from mlmigrate.versions.neighbours import estimate_together
 
 _OLD_SHARE = 0.1
@@ -58,7 +59,8 @@ class Survey:
         self._roots = selection.roots
         libraries = {name for group in set(sources.groups.values()) for name in group.libraries}
         self._packs = installed_packs().imported_by(libraries)
-        self._date = cache(last_commit_date)
+        self._date = cache(last_code_date)
+        self._begun = cache(first_code_date)
         self._is_committed = is_committed
         self._clues = cache(lambda pack, declaration: list(declared_clues(pack, declaration)))
         found = list(read_declarations(selection.declarations, selection.roots))
@@ -100,6 +102,14 @@ class Survey:
             if self._is_library(module.partition(".")[0], file)
             for feature in self._sources.outlines[file].features
         )
+
+    def likely_start(self, project: Subproject, pack: Pack) -> LikelyStart | None:
+        """All of its files count, also those that this run leaves alone."""
+        documents = self._sources.documents
+        files = sorted({*project.files, *(f for f in documents if self._home(f) == project.root)})
+        clues = [*self._declared(pack, project.root)]
+        clues += (clue for file in files for clue in self._code_clues(pack, file))
+        return likely_start(pack, clues, [documents[f] for f in files], self._begun(project.root))
 
     def _is_library(self, name: str, file: Path) -> bool:
         paths = self._sources.outlines[file].search_paths
