@@ -7,7 +7,7 @@ from functools import cached_property
 from mlmigrate.nodes.kinds import Call
 from mlmigrate.nodes.node import Node
 from mlmigrate.packs.binding.callees import Callee, callees_of
-from mlmigrate.packs.binding.constants import ANY_VALUE, has_value, is_same_code
+from mlmigrate.packs.binding.constants import ANY_VALUE, has_value, is_same_code, sparing_others
 from mlmigrate.packs.binding.draft import Draft, Obstacle, Pending
 from mlmigrate.packs.binding.places import Place, keyword_places, other_reader
 from mlmigrate.packs.binding.signature import UNDECLARED, UNNAMED, Parameters, parse_parameters
@@ -131,7 +131,10 @@ class Arguments:
             elif old is not None and values[old] == "{value}":
                 self._rename(place, name, new_name or name)
             elif old is not None:
-                self._respell(place, name, values[old], new_name)
+                template = (
+                    values[old] if new_name else sparing_others(place.value, old, values[old])
+                )
+                self._respell(place, name, template, new_name)
 
     def combine(self, names: Sequence[str], new: str, template: str) -> None:
         """One argument takes the place of several. `names` lists the template's holes in order."""

@@ -25,6 +25,15 @@ def has_value(node: Node, code: str) -> bool | None:
     return None if constant is ... else _is_equal(constant, _value_of(code))
 
 
+def sparing_others(node: Node, old: str, new: str) -> str:
+    """Return the template that makes `old` `new`. A variable may get other values, which stay."""
+    is_constant = _value_of(old) is not ... and new and "{value}" not in new
+    is_variable = _literal(node.ast) is ... and not node.qualname
+    if not (is_constant and is_variable and node.is_pure):
+        return new
+    return f"{new} if {{value}} {'is' if old == 'None' else '=='} {old} else {{value}}"
+
+
 def is_same_code(one: str, other: str) -> bool:
     return one == other or (
         _value_of(one) is not ... and _is_equal(_value_of(one), _value_of(other))
