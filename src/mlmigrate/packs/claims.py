@@ -40,14 +40,15 @@ class Claims:
         """Tell whether a rule had anything at all to say about the call."""
         return call in self._seen
 
-    def cover_call(self, call: Call) -> bool:
-        """Tell whether the call is reported, goes, or comes to call something of another name."""
+    def cover_call(self, call: Call, successor: str = "") -> bool:
+        """Tell whether the call is reported, goes, or gets another name than its `successor`."""
         if call.function in self._reported or self._loses(self._file.syntax.span(call.ast).end - 1):
             return True
         word = call.function.text.rpartition(".")[2].strip()
         end = self._file.syntax.span(call.function.ast).end
         renames = (e for e in self._edits if isinstance(e, Replace) and e.span.end == end)
-        return any(_last_word(edit) not in (word, None) for edit in renames)
+        expected = (word, successor.rpartition(".")[2] or word, None)
+        return any(_last_word(edit) not in expected for edit in renames)
 
     def cover_argument(self, value: Node) -> bool:
         """Tell whether the argument is reported, goes, or gets another name or place."""

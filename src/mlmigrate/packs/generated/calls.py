@@ -1,6 +1,6 @@
 """Check a call against the signatures that its callee has had."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from packaging.version import Version
@@ -22,8 +22,15 @@ from mlmigrate.ranges import Range, is_before
 
 class SignatureMatcher:
     def __init__(
-        self, data: GeneratedData, pack: str, releases: Sequence[str], held_at: HeldAt
+        self,
+        data: GeneratedData,
+        pack: str,
+        releases: Sequence[str],
+        held_at: HeldAt,
+        moved: Mapping[str, str | None],
     ) -> None:
+        """A call of a name that has `moved` must bind to what the name becomes."""
+        self._moved = moved
         self._held_at = held_at
         self._data = data
         self._pack = pack
@@ -32,7 +39,7 @@ class SignatureMatcher:
     def match(self, call: Call, claims: Claims) -> Match | None:
         """A receiver that may be of several classes gets the edit that suits them all."""
         evolutions = self._evolutions(call)
-        if not evolutions or claims.cover_call(call):
+        if not evolutions or claims.cover_call(call, self._successor(call)):
             return None
         matches = [self._match_as(call, *pair, claims) for pair in evolutions.items()]
         first = matches[0]
@@ -50,7 +57,8 @@ class SignatureMatcher:
         for callee in certain_callees(call):
             # A model may know a name by a shorter path than the library ever gave it.
             written = call.function.import_path if callee.name == call.qualname else None
-            evolution = self._data.evolution(callee.name) or self._data.evolution(written or "")
+            paths = filter(None, [callee.name, written, self._successor(call)])
+            evolution = next(filter(None, map(self._data.evolution, paths)), None)
             # A method that is called by way of its class has the receiver among its arguments.
             if evolution is None or (evolution.takes_self and call.qualname and not callee.skipped):
                 return {}
@@ -59,10 +67,13 @@ class SignatureMatcher:
             found[callee] = evolution.until(versions or call.project.ranges[self._pack])
         return found
 
+    def _successor(self, call: Call) -> str:
+        return self._moved.get(call.qualname or "") or ""
+
     def _may_have_changed(self, call: Call) -> bool:
         """Its last word rules out most calls at little cost."""
         names = [call.method or call.qualname, call.qualname and call.function.import_path]
-        words = {name.rpartition(".")[2] for name in names if name}
+        words = {name.rpartition(".")[2] for name in [*names, self._successor(call)] if name}
         is_indirect = not words or not words.isdisjoint(("__init__", "partial"))
         return is_indirect or any(word in self._data.last_words for word in words)
 

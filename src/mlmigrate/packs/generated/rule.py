@@ -1,7 +1,7 @@
 """The rule `NAME/signature`."""
 
 import ast
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 
 from mlmigrate.packs.generated.calls import SignatureMatcher
@@ -27,6 +27,7 @@ def signature_rules(
     import_names: Collection[str],
     curated: Callable[[], Collection[str]],
     held_at: HeldAt,
+    moved: Mapping[str, str | None],
 ) -> list[Rule]:
     """Its triggers name no callable, since that would read the data whenever the pack loads."""
     for_calls = Rule(
@@ -38,7 +39,7 @@ def signature_rules(
         errors=(),
         option=None,
         doc=_DOC,
-        match=SignatureMatcher(data, pack, releases, held_at).match,
+        match=SignatureMatcher(data, pack, releases, held_at, moved).match,
         turn=Turn.GENERATED,
         symptoms=UNBOUND_CALL,
     )

@@ -190,6 +190,7 @@ class Table:
                 library.import_names,
                 self._curated,
                 held_at,
+                self.moves.names,
             )
 
     def _curated(self) -> list[str]:
