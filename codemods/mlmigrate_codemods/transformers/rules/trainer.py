@@ -69,9 +69,16 @@ def _is_trainer(classes: Classes) -> bool:
 
 
 def _resumption(train: Call) -> Match | None:
+    """The folder of a mere model was passed over, and is refused now."""
     arguments = Arguments(train)
-    arguments.rename("model_path", "resume_from_checkpoint")
-    arguments.doubt("the folder must hold `trainer_state.json` now, which a saved model lacks")
+    folder = arguments.get("model_path")
+    if folder and not folder.is_pure:
+        arguments.report("`model_path` is now `resume_from_checkpoint`, and must be a checkpoint.")
+    elif folder:
+        path = "{value}" if isinstance(folder.literal, str) else "{value} or ''"
+        resumed = f"{{value}} if os.path.isfile(os.path.join({path}, 'optimizer.pt')) else None"
+        arguments.respell("model_path", {"None": "", "*": resumed}, "resume_from_checkpoint")
+        arguments.doubt("a checkpoint must hold `trainer_state.json` now")
     return arguments.match()
 
 
