@@ -199,7 +199,7 @@ def operate(x: Tensor, name: str, args: Arguments, versions: Range) -> list[Fact
         return list(_reduce(x, name, args, versions))
     if stem in ELEMENTWISE:
         result = x if name != stem else elementwise(x)
-        if name in ("cuda", "cpu", "to", "clone"):
+        if name in ("cuda", "cpu", "to"):
             result = replace(result, maybe_blank=x.maybe_blank)
         dtype = dtype_named(args.at(0, "dtype")) if name == "to" else None
         return [

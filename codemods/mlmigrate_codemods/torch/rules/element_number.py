@@ -3,6 +3,7 @@ from itertools import islice
 
 from mlmigrate.api import (
     Call,
+    Edit,
     Match,
     Node,
     Primitive,
@@ -77,8 +78,16 @@ def element_number(node: Node) -> Match | None:
     if not all(map(is_always_tensor, needs)):
         advice = f"{_MESSAGE} Add `.tolist()` where it is a tensor."
         return _seen_keys(variables) or report(first, advice, str(need))
-    edits = [whole.replace("{x}.tolist()", x=whole) for whole in needs]
-    return fix(first, _MESSAGE, *edits, safe=False, evidence=str(need))
+    return fix(first, _MESSAGE, *map(_as_list, needs), safe=False, evidence=str(need))
+
+
+def _as_list(whole: Node) -> Edit:
+    """A field of a loader's batch may as well be a tuple of texts, such as file names."""
+    belief = tensor(whole)
+    is_shown = belief.is_certain or belief.ranks or any(map(attribute_on, whole.uses()))
+    if is_shown or not isinstance(whole.ast, ast.Name):
+        return whole.replace("{x}.tolist()", x=whole)
+    return whole.replace("{x}.tolist() if torch.is_tensor({x}) else {x}", x=whole)
 
 
 def _seen_keys(items: list[Node]) -> Match | None:
