@@ -114,7 +114,7 @@ def _results(
 ) -> Mapping[Path, _FileResult]:
     """A change that needs a file which LibCST will not write is left out whole."""
     plan = make_plan(options, selection, (), no_progress)
-    contents = contents_of(plan)
+    contents = contents_of(plan).unshared()  # LibCST adds no files
     writable = {
         path
         for path, target in contents.targets.items()

@@ -42,8 +42,8 @@ def main(tree: str, reports: str, *flags: str) -> None:
     result = planned.write()
     Path(reports, PULL_REQUEST).write_bytes(markdown_report(planned, result).encode())
     Path(reports, FINDINGS).write_bytes(json_report(planned, result, additions).encode())
-    records = map(os.path.relpath, contents_of(planned).records if result.written else ())
-    Path(reports, WRITTEN).write_bytes(b"\0".join(map(os.fsencode, [*result.written, *records])))
+    others = map(os.path.relpath, contents_of(planned).side_files if result.written else ())
+    Path(reports, WRITTEN).write_bytes(b"\0".join(map(os.fsencode, [*result.written, *others])))
 
 
 def _planned(flags: Sequence[str]) -> Plan:

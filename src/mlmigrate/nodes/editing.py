@@ -11,6 +11,7 @@ from mlmigrate.nodes.solved_file import SolvedFile
 from mlmigrate.rewrite import edits, templates
 from mlmigrate.rewrite.comma_lists import item_spans, items_of
 from mlmigrate.rewrite.edits import NOTHING, Code, Edit, Hole
+from mlmigrate.rewrite.helper_modules import is_helper_module
 from mlmigrate.rewrite.imports import module_span
 from mlmigrate.rewrite.precedence import ATOM, TEST, precedence
 from mlmigrate.rewrite.spelling import bound_name
@@ -94,12 +95,21 @@ def helper(file: SolvedFile, node: ast.AST, name: str, template: str) -> Code:
     top = below[0]
     for binding in speller.bindings(name, node):
         existing = syntax.statement_of(binding)
+        if isinstance(existing, ast.ImportFrom) and is_helper_module(existing.module or ""):
+            return Code((name,), ATOM)
         wanted = code(file, top, template.replace("{name}", name), {})
         if ast.unparse(existing) == ast.unparse(ast.parse("".join(map(str, wanted.parts)))):
             return Code((name,), ATOM)
-    name = speller.unused_name(name)
+    made = _helper(file, top, speller.unused_name(name), name, template)
+    return Code((made.name,), ATOM, helpers=(made,))
+
+
+def _helper(file: SolvedFile, top: ast.AST, name: str, usual: str, template: str) -> edits.Helper:
     definition = code(file, top, template.replace("{name}", name), {})
-    return Code((name,), ATOM, helpers=(edits.Helper(name, definition),))
+    empty = Syntax("pass\n")
+    at, speller = empty.module.body[0], file.speller.in_other(empty)
+    alone = templates.expand(template.replace("{name}", usual), {}, at, empty, speller)
+    return edits.Helper(name, definition, usual, alone)
 
 
 @_or_refuse
@@ -108,8 +118,7 @@ def define(file: SolvedFile, alias: ast.alias, template: str) -> Edit:
     below = file.syntax.module.body[helper_position(file.syntax) :]
     if not below or len(file.speller.bindings(name, alias)) > 1:
         raise Unwritable(f"there is no place for a definition of `{name}` below the imports")
-    definition = code(file, below[0], template.replace("{name}", name), {})
-    helpers = (edits.Helper(name, definition),)
+    helpers = (_helper(file, below[0], name, alias.name.rpartition(".")[2], template),)
     return with_fields(delete(file, alias), code=Code((), helpers=helpers))
 
 

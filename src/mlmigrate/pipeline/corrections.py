@@ -23,7 +23,7 @@ def with_corrections(left: Sequence[Remainder], whole: Planning, made: Contents)
         for location in {own.location for own in left}
     }
     sources = with_edits(whole.sources, made.by_location)
-    later = Planning(sources, whole.selection, whole.request, Resources(), records)
+    later = Planning(sources, whole.selection, whole.request, Resources(), records, whole.sharing)
     homes = sorted({scope.root for scope in whole.scopes}, reverse=True)
     endings = _by_home(dict(_endings(whole, later, made)), homes)
     written = _by_home(_reported_own_lines(whole, later), homes)

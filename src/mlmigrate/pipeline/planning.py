@@ -7,16 +7,18 @@ from pathlib import Path
 
 from mlmigrate.pins.newer import newer_than_known
 from mlmigrate.pipeline.batches import BatchResult, batch_results, batches, merged, target_for
+from mlmigrate.pipeline.homes import helpers_of, shared_helpers
 from mlmigrate.pipeline.unchecked import limits_of
 from mlmigrate.pipeline.unlikely import set_aside
 from mlmigrate.plans.checking import edits_by_path, settle
 from mlmigrate.plans.contents import Contents
 from mlmigrate.plans.findings import Change, Finding
 from mlmigrate.plans.plan import Plan
-from mlmigrate.project.reading import Resources, Sources
+from mlmigrate.plans.sharing import Sharing
+from mlmigrate.project.reading import Resources, Sources, read_sources
 from mlmigrate.project.requests import Request
 from mlmigrate.source.comparing import split_lines
-from mlmigrate.source.discovery import Selection, display_path
+from mlmigrate.source.discovery import Selection, display_path, select_whole
 from mlmigrate.versions.declared.sources import Declaration
 from mlmigrate.versions.record import Record, line_key, records_above, remainders_in
 from mlmigrate.versions.remembering import for_new_code, remembered
@@ -34,8 +36,10 @@ class Planning:
         request: Request,
         resources: Resources,
         records: Mapping[Path, Record] | None = None,
+        sharing: Mapping[str, Sharing] | None = None,
     ) -> None:
-        """The records are by default those on the disk."""
+        """The records, and the modules of shared helpers, are by default those on the disk."""
+        self._given_sharing = sharing
         self.sources = sources
         self.selection = selection
         self.request = request
@@ -50,12 +54,35 @@ class Planning:
         self._editable = {document.path: document for document in readable}
 
     @cached_property
-    def plan(self) -> Plan:
-        selection, scopes = self.selection, self.scopes
-        found = self._run(list(map(for_new_code, scopes)))
-        if recorded := [scope for scope in scopes if scope.remainder]:
+    def whole(self) -> "Planning":
+        """The run that would take every file of these subprojects, with every rule and pack."""
+        selection = select_whole(self.selection, [scope.root for scope in self.scopes])
+        request = self.request.for_whole_migration()
+        if selection is self.selection and request is self.request:
+            return self
+        resources = Resources(cache=self.resources.cache)
+        is_read = selection is self.selection
+        sources = self.sources if is_read else read_sources(selection, resources)
+        return Planning(sources, selection, request, resources)
+
+    @cached_property
+    def sharing(self) -> Mapping[str, Sharing]:
+        """The helpers that each file imports, since others need them too."""
+        if self._given_sharing is not None:
+            return self._given_sharing
+        roots = {*self.selection.roots, *self.selection.inner_roots}
+        return shared_helpers(self._found.changes, self._editable, self.sources, roots)
+
+    @cached_property
+    def _found(self) -> BatchResult:
+        found = self._run(list(map(for_new_code, self.scopes)))
+        if recorded := [scope for scope in self.scopes if scope.remainder]:
             found = self._with_old_lines(found, recorded)
-        found = self._without_reports_on_own_lines(found)
+        return self._without_reports_on_own_lines(found)
+
+    @cached_property
+    def plan(self) -> Plan:
+        selection, scopes, found = self.selection, self.scopes, self._found
         largest = max(scopes, key=lambda scope: len(scope.files), default=None)
         do_differ = len({scope.key for scope in scopes}) > 1
         return Plan(
@@ -122,6 +149,9 @@ class Planning:
             changes.append(change)
             if edits := edits_by_path(changes).get(path):
                 results[path] = targets[path].migrated(edits)
+        for path, sharing in self._sharing_in(changes).items():
+            targets[path] = replace(targets[path], sharing=sharing)
+            results[path] = targets[path].migrated(edits_by_path(changes)[path])
         remainders = remainders_in(self.records)
         endings = {file: end for left in remainders for file, end in left.endings.items()}
         for path in results:
@@ -139,6 +169,12 @@ class Planning:
             limits=replace(limits, unlikely=tuple(unlikely)),
             doubts=tuple(dict.fromkeys(found.doubts)),
         )
+
+    def _sharing_in(self, changes: Sequence[Change]) -> dict[str, Sharing]:
+        """The whole project decides, so that a helper has one home whichever file goes first."""
+        paths = {edit.path for _, edit, _ in helpers_of(changes)}
+        sharing = self.whole.sharing if paths and not self.selection.contents else {}
+        return {path: sharing[path] for path in sorted(paths & sharing.keys())}
 
     def _moved_pins(self, changes: Sequence[Change]) -> Iterator[tuple[Declaration, Change]]:
         declarations = (d for found in self._survey.declarations.values() for d in found)

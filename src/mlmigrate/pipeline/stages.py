@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 from pathlib import Path
 
 from packaging.version import Version
@@ -15,10 +14,9 @@ from mlmigrate.pipeline.planning import Planning
 from mlmigrate.plans.contents import Contents, FileUpdates
 from mlmigrate.plans.findings import Change
 from mlmigrate.plans.plan import contents_of
-from mlmigrate.project.reading import Resources, Sources, read_sources, with_edits
+from mlmigrate.project.reading import Sources, with_edits
 from mlmigrate.ranges import Range, is_detected
 from mlmigrate.source.comparing import line_successors
-from mlmigrate.source.discovery import select_whole
 from mlmigrate.source.parsing import heavy_work
 from mlmigrate.versions.record import Remainder, encode, line_key, remainders_in
 from mlmigrate.versions.scoping import Scope, scope_of
@@ -58,18 +56,9 @@ class RecordKeeper:
             return True
         return any(planning.request.detects or change.is_syntax for change in made.chosen)
 
-    @cached_property
+    @property
     def _whole(self) -> Planning:
-        """The run that would take every file of these subprojects, with every rule and pack."""
-        part = self._planning
-        selection = select_whole(part.selection, [scope.root for scope in part.scopes])
-        request = part.request.for_whole_migration()
-        if selection is part.selection and request is part.request:
-            return part
-        resources = Resources(cache=part.resources.cache)
-        is_read = selection is part.selection
-        sources = part.sources if is_read else read_sources(selection, resources)
-        return Planning(sources, selection, request, resources)
+        return self._planning.whole
 
     def _remainders(self, made: Contents) -> Iterator[Remainder]:
         # Whichever is cheaper goes first: a second plan costs more than dating the code again.

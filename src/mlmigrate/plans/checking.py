@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from mlmigrate.errors import SourceError
 from mlmigrate.plans.endings import Ending
 from mlmigrate.plans.findings import Change
+from mlmigrate.plans.sharing import Sharing, importing, modules_for
 from mlmigrate.rewrite.edits import Edit, PageEdit
 from mlmigrate.rewrite.imports import Removable
 from mlmigrate.rewrite.rendering import render
@@ -42,6 +44,7 @@ class Target:
     revisions: tuple[Revision, ...] = ()
     ending: Ending | None = None
     """An earlier stage may have left one."""
+    sharing: Sharing = field(default_factory=dict)
 
     @property
     def is_amended(self) -> bool:
@@ -57,7 +60,9 @@ class Target:
             with heavy_work():
                 text, clashes = document.text, list[Edit]()
                 if in_code:
-                    text, clashes = render(Syntax(text), in_code, self.removable)
+                    syntax = Syntax(text)
+                    in_code = importing(in_code, self.sharing, syntax)
+                    text, clashes = render(syntax, in_code, self.removable)
                 data = document.encode(text)
                 for cell, function in on_pages:
                     data = document.with_page(data, cell, function(document.pages(data)[cell]))
@@ -76,6 +81,15 @@ def edits_by_path(changes: Iterable[Change]) -> dict[str, list[Edit]]:
             for path in sorted(change.paths):
                 edits[path] += [edit for edit in change.edits if edit.path == path]
     return edits
+
+
+def helper_modules(
+    changes: Iterable[Change], targets: Mapping[str, Target]
+) -> dict[Path, tuple[bytes | None, bytes]]:
+    """Return the old and the new bytes of the modules that these changes import helpers from."""
+    edits = (edit for change in changes for edit in change.edits)
+    shared = (targets[e.path].sharing.get(helper) for e in edits for helper in e.code.helpers)
+    return modules_for(filter(None, shared))
 
 
 def settle(

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from mlmigrate.impacts import is_needed
-from mlmigrate.plans.checking import Target, edits_by_path, settle
+from mlmigrate.plans.checking import Target, edits_by_path, helper_modules, settle
 from mlmigrate.plans.doubts import Doubt
 from mlmigrate.plans.findings import Change, Finding
 from mlmigrate.plans.limits import Limits
@@ -39,6 +39,21 @@ class Contents:
     def records(self) -> FileUpdates:
         """The records of what is left, which change along with the code."""
         return self.keep_records(self) if self.keep_records else {}
+
+    @cached_property
+    def modules(self) -> Mapping[Path, tuple[bytes | None, bytes]]:
+        """The modules of shared helpers, which come with the first change that imports one."""
+        return helper_modules(self.chosen, self.targets)
+
+    @property
+    def side_files(self) -> FileUpdates:
+        """The files that change along with the code, and have no finding of their own."""
+        return {**self.modules, **self.records}
+
+    def unshared(self) -> "Contents":
+        """Return the contents in which each file defines its own helpers."""
+        targets = {path: replace(target, sharing={}) for path, target in self.targets.items()}
+        return replace(self, targets=targets).only(change.finding for change in self.chosen)
 
     @property
     def by_location(self) -> dict[Path, bytes]:

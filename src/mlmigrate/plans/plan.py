@@ -52,10 +52,10 @@ class Plan:
         contents, base = self._contents, self._contents.diff_base
         documents = [contents.targets[path].document for path in self.changed_files]
         files = [(d.location, d.path, d.data, contents.results[d.path]) for d in documents]
-        records = [(at, display_path(at), *update) for at, update in contents.records.items()]
+        others = [(at, display_path(at), *update) for at, update in contents.side_files.items()]
         return b"".join(
             unified_diff(Path(os.path.relpath(at, base)).as_posix() if base else path, old, new)
-            for at, path, old, new in (*files, *records)
+            for at, path, old, new in (*files, *others)
         )
 
     def write(self) -> WriteResult:

@@ -1,10 +1,11 @@
 """What some changes, or one more of them, do to the files: for reviews and reports."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from mlmigrate.errors import SourceError
-from mlmigrate.plans.checking import Target, edits_by_path
+from mlmigrate.plans.checking import Target, edits_by_path, helper_modules
 from mlmigrate.plans.findings import Change, Finding
 from mlmigrate.plans.plan import Plan, contents_of
 from mlmigrate.source.discovery import display_path
@@ -39,20 +40,30 @@ def pages(target: Target, before: bytes, after: bytes) -> Iterator[Page]:
 def preview(change: Change, made: Sequence[Change], targets: Mapping[str, Target]) -> list[Page]:
     """Return what a change adds to those already made, starting with its finding's file."""
     paths = sorted(change.paths, key=lambda path: (path != change.finding.path, path))
-    return [
+    edited = [
         page
         for target in map(targets.__getitem__, paths)
         for page in pages(target, result_of(made, target), result_of([*made, change], target))
     ]
+    before = helper_modules(made, targets)
+    modules = (
+        _side_page(location, before[location][1] if location in before else old, new)
+        for location, (old, new) in helper_modules([*made, change], targets).items()
+    )
+    return [*edited, *(page for page in modules if page.old != page.new)]
 
 
 def all_pages(plan: Plan) -> Iterable[Page]:
     for path in plan.changed_files:
         target = contents_of(plan).targets[path]
         yield from pages(target, target.document.data, contents_of(plan).results[path])
-    for location, sides in contents_of(plan).records.items():
-        old, new = ((side or b"").decode(errors="replace") for side in sides)
-        yield Page(display_path(location), None, old, new)
+    for location, sides in contents_of(plan).side_files.items():
+        yield _side_page(location, *sides)
+
+
+def _side_page(location: Path, before: bytes | None, after: bytes | None) -> Page:
+    old, new = ((side or b"").decode(errors="replace") for side in (before, after))
+    return Page(display_path(location), None, old, new)
 
 
 def each_alone(plan: Plan) -> Iterator[tuple[Finding, list[Page]]]:

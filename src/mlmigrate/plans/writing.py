@@ -47,7 +47,7 @@ def _without(contents: Contents, refused: set[str]) -> Contents:
 
 def _write(contents: Contents, errors: list[FileError]) -> WriteResult:
     paths = {contents.targets[path].document.location: path for path in sorted(contents.results)}
-    files = dict(contents.records)
+    files = dict(contents.side_files)
     for location, path in paths.items():
         files[location] = contents.targets[path].document.data, contents.results[path]
     undo = Undo(None, None)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
@@ -109,7 +110,8 @@ def _artifact_changes(change: Change, plan: Plan) -> list[_Json]:
 
 def _replacements(change: Change, target: Target) -> Iterator[_Json]:
     document = target.document
-    old, new = (d.decode(document.encoding) for d in (document.data, result_of([change], target)))
+    result = result_of([change], replace(target, sharing={}))  # a fix cannot add a file
+    old, new = (data.decode(document.encoding) for data in (document.data, result))
     lines, after = Lines(old), split_lines(new)
     for tag, start, end, new_start, new_end in LineMatcher(split_lines(old), after).get_opcodes():
         if tag != "equal":

@@ -24,6 +24,7 @@ from mlmigrate.report.wording import (
     describe_versions,
     other_places,
 )
+from mlmigrate.source.discovery import display_path
 
 _MOST_SUBPROJECTS = 3
 _MOST_SHOWN = 3  # of the places of one cause
@@ -50,6 +51,8 @@ def summary(
     if fixes:
         yield line((f"{ranges}: {describe_outcome(plan, result)}", "bold"))
         yield from _by_rule(fixes)
+        if modules := ", ".join(map(display_path, contents_of(plan).modules)):
+            yield line(f"Helpers that several files import go into {modules}.")
     elif plan.files or errors:
         outcome = "no changes" if errors or held_back else "nothing to change"
         yield line((f"{ranges}: {outcome} in {examined}", "bold"))

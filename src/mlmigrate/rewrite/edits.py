@@ -25,10 +25,13 @@ class NewImport(NamedTuple):
 
 
 class Helper(NamedTuple):
-    """A definition that is added to the file once, below its imports."""
+    """A definition that is added to the file once, below its imports, or else imported there."""
 
     name: str
     code: "Code"
+    usual_name: str
+    alone: "Code"
+    """These are its name and code in a module that several files share."""
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,10 @@ class Speller:
                     self.aliases.append(node)
         self.imported = {bound_name(alias) for alias in self.aliases}
 
+    def in_other(self, syntax: Syntax) -> "Speller":
+        """Return the speller for another file that uses the same libraries."""
+        return Speller(syntax, self._submodules)
+
     @cached_property
     def _words(self) -> set[str]:
         return {*self._syntax.names, *self._binders}

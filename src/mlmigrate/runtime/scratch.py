@@ -63,6 +63,7 @@ class ScratchCopy:
                 f"{display_path(location)} has to change, but it is shared and not copied. "
                 "Link only folders of data, or leave the file out with --exclude."
             )
+        file.touch()  # a module of helpers is new
         mode = file.stat().st_mode
         file.unlink()  # it may be read-only
         file.write_bytes(data)
@@ -127,7 +128,7 @@ def scratch_copy(project: Path, links: Sequence[Path], say: Say) -> Iterator[Scr
 def migrated_files(plan: Plan) -> dict[Path, bytes]:
     """Return what `ScratchCopy.reset` needs to make the copy a migrated one."""
     contents = contents_of(plan)
-    return {contents.targets[p].document.location: data for p, data in contents.results.items()}
+    return contents.by_location | {file: new for file, (_, new) in contents.modules.items()}
 
 
 def _is_environment(folder: Path) -> bool:
