@@ -168,3 +168,14 @@ def test_a_run_has_the_module_in_its_copy(project):
 
     assert done.returncode == 0 and "+++ b/python_compat.py" in done.stdout
     assert homes() == []
+
+
+def test_the_module_does_not_date_the_project(project):
+    code = "import tensorflow.contrib.slim as slim\ny = slim.batch_norm(x)\n"
+    lay_out(project, {"a.py": code, "b.py": code, "requirements.txt": "tensorflow==1.15.0\n"})
+    plan("a.py").write()
+    assert "tf_keras" in tree()["tensorflow_compat.py"]
+
+    plan(".").write()
+
+    assert tree()["a.py"] == tree()["b.py"]

@@ -19,6 +19,7 @@ from mlmigrate.project.cache import Cache, digest
 from mlmigrate.project.reading import Progress, Resources, Sources, joined, no_progress
 from mlmigrate.project.requests import Request
 from mlmigrate.ranges import Range, proven_source
+from mlmigrate.rewrite.helper_modules import holds_helpers
 from mlmigrate.rewrite.imports import Removable
 from mlmigrate.source.discovery import Selection
 from mlmigrate.source.document import Document, read_data_file
@@ -157,6 +158,7 @@ def _work(batch: Batch, progress: Progress) -> BatchResult:
             changes += runs.changes(files, versions)
             changes += doctest_changes(batch.sources, files, versions, batch.request)
             gc.collect(0)  # the analysis is full of cycles
+        changes = [c for c in changes if not _takes_helper_for_old(c, editable)]
         exported = {
             path: frozenset(runs.exported.get(d.location, ())) for path, d in editable.items()
         }
@@ -166,6 +168,11 @@ def _work(batch: Batch, progress: Progress) -> BatchResult:
     return BatchResult(
         changes, results, exported, runs.errors, runs.warnings, runs.data_files, runs.doubts
     )
+
+
+def _takes_helper_for_old(change: Change, editable: Mapping[str, Document]) -> bool:
+    """A module of shared helpers was written for the target, whatever dates its project."""
+    return change.is_dated and holds_helpers(editable[change.finding.path].text)
 
 
 def target_for(document: Document, exported: frozenset[str]) -> Target:

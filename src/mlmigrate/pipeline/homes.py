@@ -130,7 +130,7 @@ class _Homes:
             is_free = not (location.exists() or location.with_suffix("").exists())
             module = HelperModule(frozenset(), {}) if is_free else None
         else:
-            is_edited = any(document.path in change.paths for change in self._changes)
+            is_edited = any(document.path in c.paths for c in self._changes if c.edits)
             is_plain = document.encoding == "utf-8" and not is_edited
             module = read_module(document.text) if is_plain else None
         if module is None:

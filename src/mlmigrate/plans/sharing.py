@@ -41,7 +41,7 @@ def importing(edits: Sequence[Edit], sharing: Sharing, syntax: Syntax) -> list[E
             alias = "" if helper.name == helper.usual_name else f" as {helper.name}"
             items[sharing[helper].spelling].add(helper.usual_name + alias)
     lines = [f"from {module} import {', '.join(sorted(items[module]))}" for module in sorted(items)]
-    return [*rest, *_below_imports(lines, edits[0].path, syntax)]
+    return [*_below_imports(lines, edits[0].path, syntax), *rest]
 
 
 def _without(edit: Edit, shared: set[Helper]) -> Edit:

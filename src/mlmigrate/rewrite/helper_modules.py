@@ -43,6 +43,10 @@ def is_helper_module(name: str) -> bool:
     return bool(_NAME.search(name))
 
 
+def holds_helpers(text: str) -> bool:
+    return text.startswith(_DOCSTRING)
+
+
 def source_of(definition: Code) -> str:
     return "".join(map(str, definition.parts))
 
@@ -53,7 +57,7 @@ def read_module(text: str) -> HelperModule | None:
         body = ast.parse(text).body
     except (SyntaxError, ValueError):
         return None
-    if not text.startswith(_DOCSTRING):
+    if not holds_helpers(text):
         return None
     lines = text.split("\n")
     imports, definitions = set(), {}

@@ -12,6 +12,7 @@ from mlmigrate.analysis.summary import Import
 from mlmigrate.packs.installed import installed_packs
 from mlmigrate.packs.rules import Pack
 from mlmigrate.project.reading import Sources
+from mlmigrate.rewrite.helper_modules import holds_helpers
 from mlmigrate.source.discovery import Selection
 from mlmigrate.source.document import Document
 from mlmigrate.source.git import first_code_date, last_code_date
@@ -209,6 +210,8 @@ class Survey:
 
     def _code_clues(self, pack: Pack, file: Path) -> list[Clue]:
         document, lines = self._sources.documents[file], self._sources.outlines[file].features
+        if holds_helpers(document.text):  # migrate's own output is never evidence
+            return []
         constructs = document.old_syntax.constructs if document.old_syntax else ()
         features = dict.fromkeys([*lines, *(f"<{name}>" for name in constructs)])
         if document.old_syntax or "__future__.print_function" in features:

@@ -11,6 +11,7 @@ from mlmigrate_codemods.torch.common.old_calls import Argument, OldCall
 REMOVED_ERROR = "RuntimeError: This function was deprecated since version 1.9 and is now removed"
 
 _GIVE_MATRICES = words("unsqueeze transpose bmm diag_embed eye inverse cholesky potrf")
+_TAKE_SIZES = words("expand repeat reshape view")
 _AS_COLUMNS = """\
 def {name}(b):
     return b.unsqueeze(1) if b.dim() == 1 else b"""
@@ -115,14 +116,24 @@ def as_columns(old: OldCall) -> Argument:
     """The right-hand side, for a function that took a vector to be one column."""
     b = old.arguments["input"]
     belief, origins = tensor(b), b.origins()
-    is_matrix = bool(origins) and all(
-        isinstance(origin, Call) and name_of(origin) in _GIVE_MATRICES for origin in origins
-    )
+    is_matrix = bool(origins) and all(map(_gives_matrix, origins))
     if is_matrix or (belief.has_sure_rank and min(belief.ranks) > 1):
         return Argument(b, b)
     if sure_rank(b) == 1 and all(origin.scope == b.scope for origin in origins):
         return Argument(b.code("{b}.unsqueeze(1)", b=b), b)
     return Argument(b.code("{f}({b})", f=b.helper("as_columns", _AS_COLUMNS), b=b), b)
+
+
+def _gives_matrix(origin: Node) -> bool:
+    """What is expanded to the shape of the system's matrix is one too."""
+    if not isinstance(origin, Call):
+        return False
+    if origin.method in _TAKE_SIZES and len(origin.args) > 1:
+        return True
+    if origin.method == "expand_as" and origin.args:
+        solvers = (use.parent for use in origin.uses() if isinstance(use.parent, Call))
+        return any(a.is_spelt_like(origin.args[0]) for call in solvers for a in call.args[1:2])
+    return name_of(origin) in _GIVE_MATRICES
 
 
 def rename_solver(old: OldCall, name: str) -> list[Edit]:
