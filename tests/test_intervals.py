@@ -39,9 +39,10 @@ def solves(monkeypatch):
 def only_rules(own_packs):
     """Give the torch pack these matchers, which see every name, in place of its rules."""
 
-    def install(*matchers, only_if=None):
+    def install(*matchers, **shortcuts):
         pack = installed_packs()["torch"]
-        model = replace(pack.rules[0], on=(ast.Name,), changed="", silent=False, only_if=only_if)
+        model = replace(pack.rules[0], on=(ast.Name,), changed="", silent=False)
+        model = replace(model, **{"only_if": None, "only_at": None} | shortcuts)
         rules = [replace(model, id=f"torch/r{n}", match=m) for n, m in enumerate(matchers)]
         own_packs.loaded["torch"] = replace(pack, rules=rules)
 
@@ -111,6 +112,24 @@ def test_a_file_is_not_skipped_for_what_holds_only_at_the_new_end(project, only_
     lay_out(project, {"a.py": "import torch\nx = 1\n"})
 
     assert [finding.line for finding in findings("0.3", "1.8")] == [2]
+
+
+def test_a_node_is_not_skipped_for_what_holds_only_at_the_new_end(project, only_rules):
+    def old_names(module):
+        is_old = module.project.ranges["torch"].starts_before("0.4")
+        return module.all_in_file(ast.Name, ast.Constant) if is_old else []
+
+    only_rules(lambda node: report(node, "Old."), only_at=old_names)
+    lay_out(project, {"a.py": "import torch\nx = 1\n"})
+
+    assert [(finding.line, finding.column) for finding in findings("0.3", "1.8")] == [(2, 1)]
+
+
+def test_a_narrowing_that_fails_costs_no_finding(project, only_rules):
+    only_rules(lambda node: report(node, "A name."), only_at=lambda module: 1 / 0)
+    lay_out(project, {"a.py": "import torch\nx = 1\n"})
+
+    assert [finding.line for finding in findings("0.3", "0.3")] == [2]
 
 
 def test_a_matcher_is_not_asked_again_where_nothing_differs(project, only_rules):

@@ -18,6 +18,8 @@ class IntervalWatch:
         self.count = 0
         self.reliances = 0
         """How often work has learnt that the code is older than some release."""
+        self.is_stirred = False
+        """The step has noted or used something. One that has not need not be ended."""
         self._count_before_step = 0
         self._used_in_step: set[Hashable] = set()
         self._tainted_stores: set[Hashable] = set()
@@ -25,10 +27,12 @@ class IntervalWatch:
     def note(self) -> None:
         """Record that the step has learnt something which is not so at the old end."""
         self.count += 1
+        self.is_stirred = True
 
     def use(self, store: Hashable) -> None:
         """Record that the step uses something in which steps keep results for each other."""
         self._used_in_step.add(store)
+        self.is_stirred = True
         if store in self._tainted_stores:
             self.note()
 
@@ -38,8 +42,8 @@ class IntervalWatch:
         if has_met_one:
             self._count_before_step = self.count
             self._tainted_stores |= self._used_in_step
-        if self._used_in_step:
-            self._used_in_step.clear()
+        self._used_in_step.clear()
+        self.is_stirred = False
         return has_met_one
 
     def watching(self, span: Range) -> Range:

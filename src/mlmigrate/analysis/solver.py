@@ -82,7 +82,7 @@ class Solver:
             self.has_other_askers = True
         for cell in self.graph.work():
             self._evaluators[type(cell.term)](cell, cell.term)
-            if watch.end_step():
+            if watch.is_stirred and watch.end_step():
                 self.askers[cell] = None
 
     def rehearse(self, cell: Cell, models: Models) -> Effects:

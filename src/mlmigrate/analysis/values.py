@@ -244,14 +244,15 @@ class Value:
         return [
             fact
             for fact in self.facts
-            if not isinstance(fact, Unknown) and not (type(fact) is Primitive and fact == NONE)
+            if not isinstance(fact, Unknown)
+            and not (type(fact) is Primitive and fact.value is None)
         ]
 
     def only(self, kind: type[_F]) -> list[_F]:
         """The known facts if all are of this kind, else nothing."""
         matching = []
         for fact in self.facts:
-            if type(fact) is Primitive and fact == NONE:
+            if type(fact) is Primitive and fact.value is None:
                 continue
             if isinstance(fact, kind):
                 matching.append(fact)

@@ -11,8 +11,9 @@ from mlmigrate.matching import syntax_stage
 from mlmigrate.matching.guards import Guards, Reach
 from mlmigrate.matching.passes import Pass
 from mlmigrate.matching.suppression import Suppressions
-from mlmigrate.matching.version_tests import flipped_tests
-from mlmigrate.matching.walk import Dispatcher, Trials
+from mlmigrate.matching.version_signs import VersionSigns
+from mlmigrate.matching.version_tests import flipped_tests, tests_for_sameness
+from mlmigrate.matching.walk import Candidate, Dispatcher, Trials
 from mlmigrate.nodes.kinds import Call
 from mlmigrate.nodes.node import Node, file_of
 from mlmigrate.nodes.project import File
@@ -42,7 +43,8 @@ class Collector:
         self.warnings: list[str] = []
         self.doubts: list[Doubt] = []
         self._packs = {rule.id: pack for pack in packs for rule in pack.rules}
-        self._guards = {pack.name: Guards(pack, ranges[pack.name]) for pack in packs}
+        signs = VersionSigns()
+        self._guards = {pack.name: Guards(pack, ranges[pack.name], signs) for pack in packs}
         self._newer_names = {
             pack.name: {
                 name: first
@@ -64,22 +66,21 @@ class Collector:
         ]
         self._claims: dict[str, list[Claim]] = defaultdict(list)
         """Each path has the claims that were made in that file, or that edit it."""
-        self._unfinished: dict[str, tuple[list[Change], list[tuple[Node, Rule]]]] = {}
+        self._unfinished: dict[str, tuple[list[Change], list[Candidate]]] = {}
         """Each path has its changes so far, and the candidates for the last turn."""
         self.trials = Trials(rules)
-        self._dispatcher = Dispatcher(rules, earlier)
+        self._dispatcher = Dispatcher(rules, self.trials, earlier)
 
     def match(self, file: File) -> None:
         """Run all but the checks against an environment, which must see every file's edits."""
-        waiting: dict[Turn, list[tuple[Node, Rule]]] = defaultdict(list)
-        for node, rules in self._dispatcher.candidates(file):
-            for rule in rules:
-                waiting[rule.turn].append((node, rule))
+        waiting: dict[Turn, list[Candidate]] = defaultdict(list)
+        for candidate in self._dispatcher.candidates(file):
+            waiting[candidate[1].turn].append(candidate)
         last, suppressions = waiting.pop(Turn.INSTALLED, []), Suppressions(file.syntax)
         changes: list[Change] = []
         made: list[Claim] = []
         for turn in filter(waiting.__contains__, Turn):
-            changes += self._run(file, waiting[turn], suppressions, made)
+            changes += self._run(file, turn, waiting[turn], suppressions, made)
         for claim in made:
             for path in {file.path, *(edit.path for edit in claim.edits)}:
                 self._claims[path].append(claim)
@@ -91,7 +92,7 @@ class Collector:
         self._check_spelling(suppressions, file)
         changes, last = self._unfinished.pop(file.path)
         claims = self._claims.pop(file.path, [])
-        changes += self._run(file, last, suppressions, claims) if last else []
+        changes += self._run(file, Turn.INSTALLED, last, suppressions, claims) if last else []
         if pin_rules.version_test.id in self._selected:
             changes += self._flipped_tests(file, suppressions)
         for own in passes:
@@ -112,7 +113,9 @@ class Collector:
 
     def is_dead(self, node: Node) -> bool:
         """Tell whether a version check for any of the libraries keeps the target from this code."""
-        return any(guards.past_checks(node) is Reach.DEAD for guards in self._guards.values())
+        conditions = list(node.conditions)
+        every = self._guards.values() if conditions else ()
+        return any(guards.past_checks(conditions) is Reach.DEAD for guards in every)
 
     def is_ignored(self, rule: str, node: Node) -> bool:
         """Tell whether the user has turned a rule off, everywhere or at this place."""
@@ -123,16 +126,18 @@ class Collector:
     def _run(
         self,
         file: File,
-        candidates: Iterable[tuple[Node, Rule]],
+        turn: Turn,
+        candidates: Iterable[Candidate],
         suppressions: Suppressions,
         made: list[Claim],
     ) -> Iterator[Change]:
         """`made` holds the claims of the earlier turns, and gains one for each match."""
         claims = Claims(file, tuple(made))
+        shown_claims = claims if turn.reads_claims else None
         for node, rule in candidates:
             try:
-                match = self.trials.run(rule, node, file, claims)
-                if match is None or (rule.turn is Turn.LAST_RESORT and claims.cover(match.node)):
+                match = self.trials.run(rule, node, file, shown_claims)
+                if match is None or (turn is Turn.LAST_RESORT and claims.cover(match.node)):
                     continue
                 if match.unknowns:
                     self._note_doubt(rule, node, match.unknowns, suppressions)
@@ -193,8 +198,9 @@ class Collector:
 
     def _flipped_tests(self, file: File, suppressions: Suppressions) -> Iterator[Change]:
         rule = pin_rules.version_test
-        for pack in dict.fromkeys(self._packs.values()):
-            for match in flipped_tests(file, pack, self._ranges[pack.name]):
+        tests = tests_for_sameness(file)
+        for pack in dict.fromkeys(self._packs.values()) if tests else ():
+            for match in flipped_tests(tests, pack, self._ranges[pack.name]):
                 if not suppressions.cover(rule.id, header_lines(match.node.statement.ast)):
                     yield Change(_finding(rule, match, "numbers"))
 
@@ -207,9 +213,7 @@ class Collector:
         """Warn, once for each pack, when the code is plainly newer than its range says."""
         for library, newer in list(self._newer_names.items()):
             words = {name.rpartition(".")[2] for name in newer}
-            if not any(word in file.syntax.text for word in words):
-                continue
-            attributes = (n for n in file.syntax.parents if isinstance(n, ast.Attribute))
+            attributes = file.syntax.of_class(ast.Attribute) if words else ()
             for node in (file.node(n) for n in attributes if n.attr in words):
                 if (name := node.qualname) in newer and not any(node.conditions):
                     self.warnings.append(

@@ -1,9 +1,11 @@
 """Tell whether code runs on the target at all, or only behind a check for an older library."""
 
 import ast
+from collections.abc import Iterable
 from enum import Enum
 
 from mlmigrate.matching.version_checks import VersionChecks
+from mlmigrate.matching.version_signs import VersionSigns
 from mlmigrate.nodes.kinds import Attribute, Call
 from mlmigrate.nodes.node import Node
 from mlmigrate.packs.rules import Pack, Rule
@@ -23,16 +25,16 @@ _LONGEST_ATTEMPT = 2  # statements in a `try` that has a fallback
 
 
 class Guards:
-    def __init__(self, pack: Pack, versions: Range) -> None:
+    def __init__(self, pack: Pack, versions: Range, signs: VersionSigns) -> None:
         self._pack = pack
-        self._checks = VersionChecks(pack, versions)
+        self._checks = VersionChecks(pack, versions, signs)
 
     def reach(self, node: Node, rule: Rule) -> Reach:
-        return Reach.DEAD if self._has_fallback(node, rule) else self.past_checks(node)
+        return Reach.DEAD if self._has_fallback(node, rule) else self.past_checks(node.conditions)
 
-    def past_checks(self, node: Node) -> Reach:
+    def past_checks(self, conditions: Iterable[tuple[Node, bool]]) -> Reach:
         reach = Reach.LIVE
-        for test, holds in node.conditions:
+        for test, holds in conditions:
             if self._checks.is_version_check(test):
                 verdict = self._checks.verdict_on(test)
                 if verdict is None:

@@ -4,13 +4,13 @@ import ast
 import operator
 import re
 from collections.abc import Callable, Mapping
-from itertools import islice
 from typing import Any
 
 from packaging.version import Version
 
-from mlmigrate.nodes.kinds import Attribute, Call, Name, Operation
-from mlmigrate.nodes.node import Node, nearest_sources
+from mlmigrate.matching.version_signs import VersionSigns, assigned_value, passes_release, spelling
+from mlmigrate.nodes.kinds import Call, Operation
+from mlmigrate.nodes.node import Node
 from mlmigrate.packs.rules import Pack
 from mlmigrate.ranges import Range
 
@@ -36,14 +36,12 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     ),
     "map": lambda function, items: [function(item) for item in items],
 }
-_REQUIREMENT = re.compile(r"([\w-]* *[<>=!~]+ *)?\d+\.\d[\w.]*")
 _STRING_METHODS = ("startswith", "split", "partition", "replace")
-_MOST_ASSIGNMENTS = 3  # through which a version is followed
-_MOST_SOURCES = 4
 
 
 class VersionChecks:
-    def __init__(self, pack: Pack, versions: Range) -> None:
+    def __init__(self, pack: Pack, versions: Range, signs: VersionSigns | None = None) -> None:
+        self._signs = signs or VersionSigns()
         self._pack = pack
         self._versions = versions
         number = ".".join(map(str, (*versions.target.release, 0)[:3]))
@@ -84,36 +82,21 @@ class VersionChecks:
             return f"{owner}.{name}"
         return f".{name}" if f".{name}" in self._pack.introduced else None
 
-    def is_version_check(self, test: Node, depth: int = 0) -> bool:
+    def is_version_check(self, test: Node) -> bool:
         if test not in self._checks:
-            self._checks[test] = self._mentions_version(test, depth)
+            names, calls = self._signs.in_test(test)
+            is_named = not names.isdisjoint(self._values)
+            is_asked = (self._probed(call) or self._asks_helper(call) for call in calls)
+            self._checks[test] = is_named or any(is_asked)
         return self._checks[test]
 
-    def _mentions_version(self, test: Node, depth: int) -> bool:
-        for node in test.walk():
-            if _spelling(node) in self._values or self._probed(node) or self._asks_helper(node):
-                return True
-            if depth >= _MOST_ASSIGNMENTS or not isinstance(node, Name | Attribute | Call):
-                continue
-            assigned = _assigned(node)
-            if assigned and self.is_version_check(assigned[0], depth + 1):
-                return True
-            # A helper of the project's may compare it, and return from several places.
-            sources = islice(nearest_sources(node), _MOST_SOURCES)
-            calls = (source for source in sources if isinstance(source, Call))
-            if any(arg.qualname in self._values for call in calls for arg in call.args):
-                return True
-        return False
-
-    def _asks_helper(self, node: Node) -> bool:
+    def _asks_helper(self, node: Call) -> bool:
         """Recognise a check such as `is_acme(">=", "2.0")`, `compare("acme", ge, "2.0")` or
         `Has("acme>2.0")`.
         """
-        if not isinstance(node, Call) or (node.qualname or "").startswith(f"{self._pack.name}."):
+        if (node.qualname or "").startswith(f"{self._pack.name}.") or not passes_release(node):
             return False
         strings = [arg.literal for arg in node.args if isinstance(arg.literal, str)]
-        if not any(map(_REQUIREMENT.fullmatch, strings)):
-            return False
         words = " ".join([node.function.text.rpartition(".")[2], *strings])
         return self._pack.name in re.findall("[a-z]+", words.lower())
 
@@ -135,8 +118,8 @@ class VersionChecks:
         def value(child: Node) -> Any:
             return self._evaluate(child, variables)
 
-        if _spelling(node) in self._values and not isinstance(node, Call):
-            return self._values[_spelling(node)]
+        if spelling(node) in self._values and not isinstance(node, Call):
+            return self._values[spelling(node)]
         if (probed := self._probed(node)) and self.has(probed) is not None:
             return self.has(probed)
         match node.ast:
@@ -172,23 +155,8 @@ class VersionChecks:
                 return value(node.child("func"))(*map(value, node.children("args")))
             case ast.Name() | ast.Attribute() if node.qualname:
                 return _FUNCTIONS[node.qualname.rpartition(".")[2]]
-        assigned = _assigned(node)
+        assigned = assigned_value(node)
         if assigned is None:
             raise _Opaque
         whole, position = assigned
         return value(whole) if position is None else value(whole)[position]
-
-
-def _spelling(node: Node) -> str:
-    return node.qualname or (node.name if isinstance(node, Name) else "")
-
-
-def _assigned(node: Node) -> tuple[Node, int | None] | None:
-    """Return the one expression that gives a variable or call its value, and which part of it."""
-    for source in islice(nearest_sources(node), _MOST_SOURCES):
-        statement, unpacked = source.parent.parent, source.parent.children("elts")
-        if source in unpacked and source.parent in statement.children("targets"):
-            return statement.child("value"), unpacked.index(source)
-    origins = node.origins()
-    is_single = len(origins) == 1 and origins[0] != node and isinstance(origins[0].ast, ast.expr)
-    return (origins[0], None) if is_single else None

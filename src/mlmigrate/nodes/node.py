@@ -18,9 +18,6 @@ from mlmigrate.source.syntax import CHILD_FIELDS, FUNCTIONS, walk
 if TYPE_CHECKING:  # a node names its project, which is made of nodes
     from mlmigrate.nodes.project import File, Project
 
-# Not `raise`: a check that refuses to run leaves the code after it in need of porting.
-_EXITS = (ast.Return, ast.Continue, ast.Break)
-
 
 class Node:
     """This is the class of any node.
@@ -84,21 +81,19 @@ class Node:
     @property
     def conditions(self) -> Iterator[tuple[Node, bool]]:
         """The tests that must have come out a certain way for control to get here."""
-        for inner, outer in zip([self, *self.ancestors], self.ancestors, strict=False):
-            if isinstance(outer.ast, ast.If | ast.IfExp) and inner.ast is not outer.ast.test:
-                yield (
-                    outer.child("test"),
-                    inner.ast
-                    in (outer.ast.body if isinstance(outer.ast, ast.If) else [outer.ast.body]),
-                )
-            elif isinstance(outer.ast, ast.BoolOp):
-                for earlier in outer.children("values")[: outer.ast.values.index(inner.ast)]:
-                    yield earlier, isinstance(outer.ast.op, ast.And)
-            if isinstance(inner.ast, ast.stmt):
-                block = self._file.syntax.block_of(inner.ast)
-                for sibling in block[: block.index(inner.ast)]:
-                    if isinstance(sibling, ast.If) and isinstance(sibling.body[-1], _EXITS):
-                        yield self._file.node(sibling).child("test"), False
+        file, inner = self._file, self.ast
+        for outer in file.syntax.ancestors(inner):
+            if isinstance(outer, ast.If) and inner is not outer.test:
+                yield file.node(outer.test), inner in outer.body
+            elif isinstance(outer, ast.IfExp) and inner is not outer.test:
+                yield file.node(outer.test), inner is outer.body
+            elif isinstance(outer, ast.BoolOp):
+                for earlier in outer.values[: outer.values.index(inner)]:
+                    yield file.node(earlier), isinstance(outer.op, ast.And)
+            if isinstance(inner, ast.stmt):
+                for early_exit in file.syntax.exits_before(inner):
+                    yield file.node(early_exit.test), False
+            inner = outer
 
     @remembered
     def is_dead(self) -> bool:
@@ -129,6 +124,11 @@ class Node:
     def walk(self) -> Iterator[Node]:
         """Yield this node and all below it."""
         return (self._file.node(n) for n in walk(self.ast) if n._attributes)
+
+    def all_in_file(self, *kinds: type[ast.AST]) -> list[Node]:
+        """Return the nodes of these `ast` classes in its file, one class after the other."""
+        file = self._file
+        return [file.node(node) for kind in kinds for node in file.syntax.of_class(kind)]
 
     @property
     def is_pure(self) -> bool:

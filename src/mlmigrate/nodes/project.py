@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache, cached_property
 from pathlib import Path
+from types import UnionType
 from typing import Any, TypeVar, cast
 
 from mlmigrate.analysis.graph import Cell, Unit, upstream
@@ -52,11 +53,15 @@ class Project:
             data_files[file] = read_data_file(file)
         return data_files[file]
 
-    def mentioning(self, word: str, kind: type[ast.AST] | None = None) -> Iterator[Node]:
-        """Yield every node, or those of one `kind`, in the files whose text holds `word`."""
+    def mentioning(
+        self, word: str, kind: type[ast.AST] | UnionType | None = None
+    ) -> Iterator[Node]:
+        """Yield every node, or those of some `kind`, in the files whose text holds `word`."""
         for file in self._holding(word):
             if kind is None:
                 yield from file.all_nodes
+            elif isinstance(kind, type) and kind._fields:  # not a base such as `ast.stmt`
+                yield from map(file.node, file.syntax.of_class(kind))
             else:
                 yield from (file.node(n) for n in file.syntax.parents if isinstance(n, kind))
 
@@ -81,6 +86,11 @@ class Project:
         return (file for file in self._solved.files.values() if word in file.document.text)
 
 
+def files_of(project: Project) -> Collection[File]:
+    """Return the engine's view of the files. Packs cannot import this."""
+    return project._solved.files.values()  # noqa: SLF001
+
+
 class File(SolvedFile):
     """A file hands out the nodes that rules see."""
 
@@ -98,9 +108,7 @@ class File(SolvedFile):
 
     @cached_property
     def calls(self) -> list[Call]:
-        return [
-            cast(Call, self.node(node)) for node in self.syntax.parents if type(node) is ast.Call
-        ]
+        return [cast(Call, self.node(node)) for node in self.syntax.of_class(ast.Call)]
 
     @cached_property
     def _places(self) -> dict[Cell, list[ast.AST]]:

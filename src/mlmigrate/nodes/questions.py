@@ -1,12 +1,14 @@
 """Small questions about a node that rules of every pack ask."""
 
 import ast
+from collections.abc import Iterator
 from itertools import pairwise
 
 from mlmigrate.analysis.values import Array, Primitive, Unknown
 from mlmigrate.nodes.kinds import Attribute, Call
-from mlmigrate.nodes.node import Node
-from mlmigrate.nodes.project import Project
+from mlmigrate.nodes.node import Node, file_of
+from mlmigrate.nodes.project import Project, files_of
+from mlmigrate.source.syntax import Syntax
 
 
 def call_of(function: Node) -> Call | None:
@@ -55,23 +57,24 @@ def is_opaque(node: Node, *libraries: str) -> bool:
 
 def is_project_member(node: Node, name: str) -> bool:
     """Tell whether the project gives any object of its own a method or a field of this name."""
-    known = node.project.shared(_own_members)
-    if name not in known:
-        known[name] = any(_defines(other, name) for other in node.project.mentioning(name))
-    return known[name]
+    return name in node.project.shared(_own_members)
 
 
-def _own_members(project: Project) -> dict[str, bool]:
-    return {}
+def _own_members(project: Project) -> set[str]:
+    return {name for file in files_of(project) for name in _members_in(file.syntax)}
 
 
-def _defines(node: Node, name: str) -> bool:
-    match node.ast:
-        case ast.FunctionDef(found) | ast.Name(found, ast.Store()) if found == name:
-            return isinstance(node.statement.parent.ast, ast.ClassDef)
-        case ast.Attribute(_, found, ast.Store()):
-            return found == name
-    return False
+def _members_in(syntax: Syntax) -> Iterator[str]:
+    yield from (field.attr for field in syntax.of_class(ast.Attribute) if _is_stored(field))
+    variables = [(name, name.id) for name in syntax.of_class(ast.Name) if _is_stored(name)]
+    functions = [(function, function.name) for function in syntax.of_class(ast.FunctionDef)]
+    for node, name in (*variables, *functions):
+        if isinstance(syntax.parents[syntax.statement_of(node)], ast.ClassDef):
+            yield name
+
+
+def _is_stored(node: ast.Name | ast.Attribute | ast.Subscript) -> bool:
+    return isinstance(node.ctx, ast.Store)
 
 
 def arrays_of(node: Node, cls: str) -> list[Array]:
@@ -102,3 +105,12 @@ def end_of(node: Node) -> tuple[int, int]:
 def reading_order(node: Node) -> tuple[str, int, int]:
     """Return a key that sorts nodes by file and position."""
     return node.path, *start_of(node)
+
+
+def item_assignments(module: Node) -> Iterator[Node]:
+    """Yield the statements `x[i] = y` and `x[i] += y` of a file, for a rule's `only_at`."""
+    file = file_of(module)
+    for item in file.syntax.of_class(ast.Subscript):
+        statement = file.syntax.parents[item]
+        if _is_stored(item) and isinstance(statement, ast.Assign | ast.AugAssign):
+            yield file.node(statement)

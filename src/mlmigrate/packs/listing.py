@@ -7,7 +7,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from importlib.metadata import EntryPoint, entry_points
 from importlib.util import find_spec
 from pathlib import Path
@@ -30,7 +30,7 @@ class Listing:
     is_reserved: bool = False
     """No pack that `--pack` names may take its place."""
 
-    @property
+    @cached_property
     def import_names(self) -> set[str]:
         return {name.partition(".")[0] for name in (self.name, *self.modules)}
 

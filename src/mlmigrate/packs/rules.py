@@ -10,6 +10,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, auto
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from packaging.version import Version
@@ -83,6 +84,9 @@ Trigger = type[ast.AST] | str
     "torch.nn.LSTM()()" a call of what may be an instance of the class, as a model's `Object` says
 """
 
+Narrowing = Callable[[Node], Iterable[Node]]
+"""Given a file's module node, it gives the nodes there that are worth a matcher's time."""
+
 SUBCLASS_CALL = "<class>()"
 """The trigger for a call of one of the project's classes, which may inherit its constructor."""
 
@@ -116,6 +120,7 @@ class Rule:
     symptoms: tuple[str, ...] = ()
     clue: str = ""
     only_if: Callable[[Node], object] | None = None
+    only_at: Narrowing | None = None
     impact: Impact | None = None
     gone: str = ""
 
@@ -163,6 +168,7 @@ def rule(
     option: str | None = None,
     last_resort: bool = False,
     only_if: Callable[[Node], object] | None = None,
+    only_at: Narrowing | None = None,
     impact: Impact | None = None,
     gone: str = "",
 ) -> Callable[[Callable[[Any], Match | None]], Rule]:
@@ -177,6 +183,7 @@ def rule(
     option: the pack's option that switches the rule on.
     last_resort: it passes over what another rule has found or rewritten.
     only_if: a test of a file's module node, which spares the matcher the files that fail it.
+    only_at: a function of the module node, which spares it the other nodes of the classes in `on`.
     impact: what the old code does on the target. By default `numbers` if silent, else `crash`.
     gone: the release from which that holds, if the old code only warns on those before it.
     """
@@ -185,12 +192,24 @@ def rule(
     triggers = (on,) if isinstance(on, str | type) else tuple(on)
 
     def make(match: Callable[[Any], Match | None]) -> Rule:
-        doc = manual_page(inspect.getdoc(match) or "")
-        first = needs or changed
-        made = Rule(id, triggers, changed, silent, first, tuple(errors), option, doc, match)
-        turn = Turn.LAST_RESORT if last_resort else Turn.CURATED
-        made = replace(made, turn=turn, symptoms=tuple(symptoms), clue=clue, only_if=only_if)
-        return replace(made, impact=impact, gone=gone)
+        return Rule(
+            id=id,
+            on=triggers,
+            changed=changed,
+            silent=silent,
+            needs=needs or changed,
+            errors=tuple(errors),
+            option=option,
+            doc=manual_page(inspect.getdoc(match) or ""),
+            match=match,
+            turn=Turn.LAST_RESORT if last_resort else Turn.CURATED,
+            symptoms=tuple(symptoms),
+            clue=clue,
+            only_if=only_if,
+            only_at=only_at,
+            impact=impact,
+            gone=gone,
+        )
 
     return make
 
@@ -237,7 +256,7 @@ class Pack:
         if self.history is _NO_HISTORY:
             object.__setattr__(self, "history", History({self.name: None}))
 
-    @property
+    @cached_property
     def import_names(self) -> set[str]:
         return {name.partition(".")[0] for name in (self.name, *self.modules)}
 

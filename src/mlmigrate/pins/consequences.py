@@ -86,10 +86,8 @@ class Consequences:
         packages = known_packages()
         known = packages.releases_of(name) if packages.covers(self.python) else []
         earlier = self.chosen.get(name) or Version("0")
-        fitting = [release for release in known if release > earlier and self._fits(name, release)]
-        if not fitting:
-            return None
-        return fitting[0] if self._is_pinned(name) else fitting[-1]
+        ordered = known if self._is_pinned(name) else reversed(known)
+        return next((one for one in ordered if one > earlier and self._fits(name, one)), None)
 
     def _fits(self, name: str, release: Version) -> bool:
         if lacks_wheel(name, SpecifierSet(f"=={release.base_version}"), self.python):

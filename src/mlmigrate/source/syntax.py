@@ -4,15 +4,16 @@ import ast
 import io
 import tokenize
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from mlmigrate.source.parsing import DEEPEST, Parsed, parse
 from mlmigrate.source.text import LINE_END, Lines, Replacement, Span, replace_all
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _NUMBER_BITS = 24  # in a place, for each line and column
+_Node = TypeVar("_Node", bound=ast.AST)
 
 
 def _child_fields(kind: type[ast.AST]) -> tuple[str, ...]:
@@ -115,6 +116,17 @@ class Syntax:
             self._by_place |= {place_of(n): n for n in reversed(self._by_line[line_of(place)])}
         return self._by_place[place]
 
+    def of_class(self, kind: type[_Node]) -> Sequence[_Node]:
+        """Return the nodes of exactly this class, in source order."""
+        return self._by_class.get(kind, ())
+
+    @cached_property
+    def _by_class(self) -> dict[type, list[Any]]:
+        found = defaultdict(list)
+        for node in self.parents:
+            found[type(node)].append(node)
+        return found
+
     @cached_property
     def names(self) -> dict[str, list[ast.Name]]:
         found: dict[str, list[ast.Name]] = {}
@@ -136,6 +148,22 @@ class Syntax:
         parent = self.parents[statement]
         blocks = (getattr(parent, name, []) for name in ("body", "orelse", "finalbody"))
         return next(block for block in blocks if statement in block)
+
+    def exits_before(self, statement: ast.stmt) -> Iterator[ast.If]:
+        """Yield each earlier `if` of its block whose body leaves that block."""
+        for sibling in self._exits.get(self.parents[statement], ()):
+            is_earlier = place_of(sibling) < place_of(statement)
+            if is_earlier and sibling in self.block_of(statement):
+                yield sibling
+
+    @cached_property
+    def _exits(self) -> dict[ast.AST, list[ast.If]]:
+        found = defaultdict(list)
+        for branch in self.of_class(ast.If):
+            # Not `raise`: a check that refuses to run leaves the code after it in need of porting.
+            if isinstance(branch.body[-1], ast.Return | ast.Continue | ast.Break):
+                found[self.parents[branch]].append(branch)
+        return found
 
     def span(self, node: Any) -> Span:
         return Span(

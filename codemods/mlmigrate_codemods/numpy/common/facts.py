@@ -54,7 +54,7 @@ def numeric_of(fact: Fact) -> Numeric | None:
 
 def agreed(value: Value) -> Numeric | None:
     """Return what all the facts agree on, if each is an array or a number."""
-    found = [numeric_of(fact) for fact in value if fact != Primitive(type(None), None)]
+    found = [numeric_of(fact) for fact in value.facts if getattr(fact, "value", ...) is not None]
     kinds = [kind for kind in found if kind]
     if not kinds or None in found:
         return None

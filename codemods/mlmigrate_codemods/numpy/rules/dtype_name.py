@@ -1,5 +1,6 @@
 import ast
 import re
+from collections.abc import Iterator
 
 from mlmigrate.api import Call, Match, Node, fix, is_opaque, rule, words
 from mlmigrate_codemods.numpy.common.arrays import is_array
@@ -11,9 +12,16 @@ _DTYPE_SECOND = words(
 )
 
 
+def _calls_with_such_names(module: Node) -> Iterator[Node]:
+    for constant in module.all_in_file(ast.Constant):
+        if isinstance(constant.ast.value, str) and _CAPITALISED.fullmatch(constant.ast.value):
+            yield constant.parent
+
+
 @rule(
     "numpy/dtype-name",
     on=ast.Call,
+    only_at=_calls_with_such_names,
     changed="1.20",
     errors=["TypeError: data type 'Float32' not understood"],
 )
@@ -27,9 +35,6 @@ def dtype_name(call: Call) -> Match | None:
         -weights = np.zeros(3, dtype='Float32')
         +weights = np.zeros(3, dtype='float32')
     """
-    given = (*call.ast.args[:2], *(keyword.value for keyword in call.ast.keywords))
-    if not any(isinstance(arg, ast.Constant) and isinstance(arg.value, str) for arg in given):
-        return None
     dtype = _dtype(call)
     name = dtype.literal if dtype else None
     if dtype is None or not isinstance(name, str) or not _CAPITALISED.fullmatch(name):

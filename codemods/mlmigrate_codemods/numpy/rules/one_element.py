@@ -1,7 +1,8 @@
 import ast
 import re
+from collections.abc import Iterator
 
-from mlmigrate.api import Call, Match, Node, Operation, Subscript, fix, rule
+from mlmigrate.api import Call, Match, Node, Operation, Subscript, fix, item_assignments, rule
 from mlmigrate_codemods.numpy.common.arrays import indices, is_array, is_int, numeric, rank
 from mlmigrate_codemods.numpy.common.facts import ARRAY
 
@@ -11,9 +12,15 @@ _STORE_ERROR = "setting an array element with a sequence"
 _FIELD = re.compile(r"%[-+ #\d.]*([a-zA-Z%])")
 
 
+def _stores_and_formats(module: Node) -> Iterator[Node]:
+    yield from item_assignments(module)
+    yield from (node for node in module.all_in_file(ast.BinOp) if type(node.ast.op) is ast.Mod)
+
+
 @rule(
     "numpy/one-element",
     on=[*(f"{name}()" for name in _CONVERTERS), ast.BinOp, ast.Assign],
+    only_at=_stores_and_formats,
     changed="1.25",
     gone="2.4",
     errors=["DeprecationWarning: Conversion of an array with ndim > 0 to a scalar is deprecated"],

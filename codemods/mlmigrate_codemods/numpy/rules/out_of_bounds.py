@@ -1,12 +1,13 @@
 import ast
 
-from mlmigrate.api import Call, Match, Node, Subscript, fix, rule
+from mlmigrate.api import Call, Match, Node, Subscript, fix, item_assignments, rule
 from mlmigrate_codemods.numpy.common.arrays import INT_RANGES, numeric
 
 
 @rule(
     "numpy/out-of-bounds",
     on=[ast.Assign, *(f"numpy.{dtype}()" for dtype in INT_RANGES)],
+    only_at=item_assignments,
     changed="1.24",
     gone="2.0",
     errors=[

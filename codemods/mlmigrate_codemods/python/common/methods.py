@@ -34,7 +34,7 @@ def is_probed(method: Attribute) -> bool:
 def _named(name: str) -> Callable[[Project], list[Node]]:
     return lambda project: [
         node
-        for node in project.mentioning(f"def {name}")
+        for node in project.mentioning(f"def {name}", ast.FunctionDef | ast.AsyncFunctionDef)
         if isinstance(node, Function) and node.name == name
         if isinstance(node.parent.ast, ast.ClassDef)
     ]

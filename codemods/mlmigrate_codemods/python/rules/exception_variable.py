@@ -15,10 +15,19 @@ from mlmigrate.api import (
 from mlmigrate_codemods.python.common.nodes import variables
 
 
+def _namesakes(module: Node) -> list[Node]:
+    handlers = module.project.shared(_handlers).get(module.path, {})
+    return (
+        [name for name in module.all_in_file(ast.Name) if name.ast.id in handlers]
+        if handlers
+        else []
+    )
+
+
 @rule(
     "python/exception-variable",
     on=ast.Name,
-    only_if=lambda module: module.path in module.project.shared(_handlers),
+    only_at=_namesakes,
     changed="3.0",
     errors=["AttributeError: '...Error' object has no attribute 'message'"],
     symptoms=[

@@ -14,9 +14,14 @@ _LEFTMOST = {
 }
 
 
+def _statements_with_print(module: Node) -> list[Node]:
+    return [name.statement for name in module.all_in_file(ast.Name) if name.ast.id == "print"]
+
+
 @rule(
     "python/print-statement",
     on=ast.Expr,
+    only_at=_statements_with_print,
     changed="3.0",
     errors=["TypeError: unsupported operand type(s) for >>: 'builtin_function_or_method' and"],
 )

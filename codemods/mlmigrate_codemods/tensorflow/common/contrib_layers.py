@@ -102,7 +102,9 @@ def _has_argument_scopes(project: Project) -> bool:
 
 
 def _scopes_set_initializers(project: Project) -> bool:
-    scopes = (node for node in project.mentioning("variable_scope") if isinstance(node, Call))
+    scopes = (
+        node for node in project.mentioning("variable_scope", ast.Call) if isinstance(node, Call)
+    )
     return any(
         (scope.qualname or "").endswith(".variable_scope") and scope.passes(3, "initializer")
         for scope in scopes

@@ -51,7 +51,11 @@ class Mentions:
 
 def mentions(project: Project) -> Mentions:
     found = Mentions()
-    every = (_mention(node) for node in project.mentioning("") if uses_tensorflow(node))
+    every = (
+        _mention(node)
+        for node in project.mentioning("", ast.alias | ast.Name | ast.Attribute)
+        if uses_tensorflow(node)
+    )
     for mention in sorted(filter(None, every), key=lambda mention: reading_order(mention.node)):
         if not mention.is_import:
             found.by_root[mention.root_path].append(mention)
@@ -67,7 +71,12 @@ def mention_at(node: Node) -> Mention | None:
 
 
 def in_file(node: Node) -> list[Mention]:
-    return node.project.shared(mentions).by_file[node.path]
+    return node.project.shared(mentions).by_file.get(node.path, [])
+
+
+def mentioned(module: Node) -> list[Node]:
+    """Return the nodes of a file at which `mention_at` finds one."""
+    return [mention.node for mention in in_file(module)] if uses_tensorflow(module) else []
 
 
 def anchor(candidates: Iterable[Node]) -> Node | None:

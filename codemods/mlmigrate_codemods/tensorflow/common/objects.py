@@ -38,7 +38,7 @@ def kind_of(cls: str) -> Kind | None:
 
 def classes(node: Node) -> set[str]:
     """The public names of the Keras classes that it may be an instance of, or extend."""
-    names = [*(fact.type for fact in node.value.of(Object)), *node.library_bases]
+    names = [fact.type for fact in node.value.of(Object)] + node.library_bases
     return {public for name in names if (public := public_name(name))}
 
 
@@ -64,6 +64,18 @@ def optimizer_class(call: Call) -> str | None:
 
 def uses_tensorflow(node: Node) -> bool:
     return node.imports(*LIBRARIES)
+
+
+def keras_calls(module: Node) -> list[Node]:
+    """Return a file's calls of Keras's names, and of `compile`, `fit` and `as_list`."""
+    calls = module.all_in_file(ast.Call) if uses_tensorflow(module) else ()
+    return [call for call in calls if _is_of_keras(call)]
+
+
+def _is_of_keras(call: Node) -> bool:
+    if getattr(call.ast.func, "attr", "") in ("compile", "fit", "fit_generator", "as_list"):
+        return True
+    return any(public_name(fact.name) for fact in call.child("func").value.of(Imported))
 
 
 def is_instance(node: Node, *wanted: Kind) -> bool:

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from mlmigrate.api import Attribute, Call, Container, Function, Node, Project, reading_order, words
@@ -87,7 +88,10 @@ def obstacles(project: Project) -> list[Obstacle]:
         for mention in project.shared(mentions).live
         for reason in _of_name(mention)
     ]
-    for node in filter(uses_tensorflow, project.mentioning("")):
+    for node in filter(
+        uses_tensorflow,
+        project.mentioning("", ast.Call | ast.Attribute | ast.FunctionDef | ast.AsyncFunctionDef),
+    ):
         if (reason := next(_of_node(node), None)) and not node.is_dead:
             found.append(Obstacle(node, reason))
     return sorted(found, key=lambda obstacle: reading_order(obstacle.node))
@@ -129,7 +133,7 @@ def _of_method(method: Function) -> Iterator[str]:
 
 def _of_operation(call: Call) -> Iterator[str]:
     name = keras_name(call)
-    given = [*call.args, *call.keywords.values()]
+    given = [*call.args, *call.keywords.values()] if name or call.qualname else []
     facts = [fact for argument in given for fact in (*argument.value, *argument.items())]
     is_raw = lies_in(name, "backend") if name else lies_in(call.qualname or "", "tensorflow")
     is_loss = name and lies_in(name, "losses", "metrics")
@@ -149,13 +153,12 @@ def _of_arguments(call: Call) -> Iterator[str]:
     owner = call.method if is_method else name.partition(".")[0]
     if call.method == "__init__" and not call.callees and method_around(call, *LAYERS):
         owner = "layers"
-    is_layer = kind_of(f"keras.{name}") in LAYERS or bool(kinds(call.function) & {*LAYERS})
     lost = _LOST_KEYWORDS.get(owner or "", frozenset()) - _KEPT_KEYWORDS.get(name, frozenset())
     for keyword in sorted(lost & call.keywords.keys()):
         yield f"Keras 3 has no `{keyword}=` here"
     if path := refused_path(call):
         yield f"Keras 3 dictates file names and formats, and may refuse `{path.text}`"
-    if (is_layer or name.endswith("Input")) and (given := call.keywords.get("name")):
+    if (given := call.keywords.get("name")) and _makes_layer(call, name):
         texts = (part.ast.value for part in given.walk() if isinstance(part.ast, ast.Constant))
         if any("/" in str(text) for text in (given.value.constant, *texts)):
             yield "Keras 3 refuses a `/` in a name"
@@ -168,6 +171,11 @@ def _of_arguments(call: Call) -> Iterator[str]:
         yield "Keras 3 has no reduction `auto`"
     if name.endswith("LossScaleOptimizer") and call.arg(1):
         yield "Keras 3 sets a fixed loss scale in another way"
+
+
+def _makes_layer(call: Call, name: str) -> bool:
+    is_layer = kind_of(f"keras.{name}") in LAYERS or bool(kinds(call.function) & {*LAYERS})
+    return is_layer or name.endswith("Input")
 
 
 def _of_optimizer(call: Call) -> Iterator[str]:
@@ -223,22 +231,30 @@ def _has_several_outputs(model: Node) -> bool:
 
 def _of_member(member: Attribute) -> Iterator[str]:
     name, owner = member.name, member.receiver
-    if WEIGHT in owner.value and name in ("name", "ref", "read_value", "op"):
+    if name in ("name", "ref", "read_value", "op") and WEIGHT in owner.value:
         yield f"the `{name}` of a weight is not the same in Keras 3"
-    is_symbolic_shape = isinstance(owner, Attribute) and SYMBOLIC in owner.receiver.value
-    if SYMBOLIC in owner.value and name in ("get_shape", "set_shape", "op", "_keras_history"):
+    if name in ("get_shape", "set_shape", "op", "_keras_history") and SYMBOLIC in owner.value:
         yield f"a symbolic tensor has no `{name}` in Keras 3"
-    if name in layers.SHAPE_MEMBERS and (is_symbolic_shape or is_build_shape(owner)):
-        is_cured = name == "as_list" and not is_symbolic_shape
-        yield from [] if is_cured else ["shapes are plain tuples in Keras 3"]
+    if name in layers.SHAPE_MEMBERS:
+        is_symbolic = isinstance(owner, Attribute) and SYMBOLIC in owner.receiver.value
+        if is_symbolic or (name != "as_list" and is_build_shape(owner)):
+            yield "shapes are plain tuples in Keras 3"
     if name == "trainable" and isinstance(member.ast.ctx, ast.Store):
         is_adversarial = member.project.shared(_trains_by_batch) and Kind.MODEL in kinds(owner)
         if is_adversarial:
             yield "`compile` does not fix what is trainable in Keras 3"
     if name in _UNMISTAKABLE and not owner.value.known:
         yield f"Keras 3 has no such `{name}`"
-    if is_inherited(member, *Kind) and _is_lost(member):
+    if _may_be_lost(name) and is_inherited(member, *Kind) and _is_lost(member):
         yield f"Keras 3 has no such `{name}`"
+
+
+@cache
+def _may_be_lost(name: str) -> bool:
+    """Most members are ruled out by their name, before it is worked out whose they are."""
+    is_listed = any(name in lost for lost in table("members").values())
+    is_changed = name in {"input", "output", "loss_scale", *_CHANGED_MEMBERS, *_UNMISTAKABLE}
+    return is_listed or is_changed or name.startswith("_")
 
 
 def _is_lost(member: Attribute) -> bool:

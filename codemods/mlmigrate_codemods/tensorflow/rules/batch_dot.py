@@ -2,7 +2,7 @@ import ast
 
 from mlmigrate.api import Call, Match, report, rule
 from mlmigrate_codemods.tensorflow.common.mentions import in_file
-from mlmigrate_codemods.tensorflow.common.objects import keras_name, uses_tensorflow
+from mlmigrate_codemods.tensorflow.common.objects import keras_calls, keras_name, uses_tensorflow
 
 _MESSAGE = (
     "Above three dimensions, `batch_dot` took all but the last two for batch dimensions, and now "
@@ -13,6 +13,7 @@ _MESSAGE = (
 @rule(
     "tensorflow/batch-dot",
     on=ast.Call,
+    only_at=keras_calls,
     changed="2.0",
     silent=True,
     symptoms=["ValueError: Cannot do batch_dot on inputs with shapes"],

@@ -6,9 +6,15 @@ from mlmigrate_codemods.tensorflow.common.mentions import anchor
 from mlmigrate_codemods.tensorflow.common.objects import uses_tensorflow
 
 
+def _anchors_in(module: Node) -> list[Node]:
+    anchors = module.project.shared(_anchors) if uses_tensorflow(module) else ()
+    return [node for node in anchors if node.path == module.path]
+
+
 @rule(
     "tensorflow/compat-v1",
     on=[ast.alias, ast.Name, ast.Attribute],
+    only_at=_anchors_in,
     changed="2.0",
     errors=[
         "AttributeError: module 'tensorflow' has no attribute 'placeholder'",

@@ -3,13 +3,14 @@ import ast
 from mlmigrate.api import Match, Node, fix, rule
 from mlmigrate_codemods.tensorflow.common.contrib_functions import DEFINITIONS
 from mlmigrate_codemods.tensorflow.common.majors import short_name
-from mlmigrate_codemods.tensorflow.common.mentions import mention_at
+from mlmigrate_codemods.tensorflow.common.mentions import mention_at, mentioned
 from mlmigrate_codemods.tensorflow.common.v1_fixes import groundwork
 
 
 @rule(
     "tensorflow/contrib-function",
     on=[ast.alias, ast.Name, ast.Attribute],
+    only_at=mentioned,
     changed="2.0",
     symptoms=["AttributeError: module 'tensorflow' has no attribute 'contrib'"],
 )

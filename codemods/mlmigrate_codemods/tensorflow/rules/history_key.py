@@ -19,6 +19,7 @@ _NEW = {"acc": "accuracy", "val_acc": "val_accuracy", "lr": "learning_rate"}
 @rule(
     "tensorflow/history-key",
     on=ast.Constant,
+    only_if=uses_tensorflow,
     changed="2.0",
     symptoms=["KeyError: 'acc'", "KeyError: 'val_acc'", "KeyError: 'lr'"],
     clue=r"\bhistory\[|\blogs\[",
@@ -108,6 +109,10 @@ def _metrics(project: Project) -> set[object]:
 
 def _own_keys(project: Project) -> set[object]:
     """Those that a callback of the project's writes into the logs."""
-    items = (node for node in project.mentioning("Callback") if isinstance(node, Subscript))
+    items = (
+        node
+        for node in project.mentioning("Callback", ast.Subscript)
+        if isinstance(node, Subscript)
+    )
     written = (item for item in items if isinstance(item.ast.ctx, ast.Store))
     return {item.index.literal for item in written if _is_log(item.receiver)}

@@ -2,7 +2,12 @@ import ast
 
 from mlmigrate.api import Arguments, Call, Edit, Match, report, rule
 from mlmigrate_codemods.tensorflow.common.layers import is_standalone
-from mlmigrate_codemods.tensorflow.common.objects import keras_name, may_call_model, uses_tensorflow
+from mlmigrate_codemods.tensorflow.common.objects import (
+    keras_calls,
+    keras_name,
+    may_call_model,
+    uses_tensorflow,
+)
 
 _LAYER = {
     "init": "kernel_initializer",
@@ -44,6 +49,7 @@ _MESSAGE = "These are the arguments of Keras 1, which Keras 2 translated up to 2
 @rule(
     "tensorflow/keras-1-arguments",
     on=ast.Call,
+    only_at=keras_calls,
     changed="2.2",
     errors=[
         "TypeError: TensorFlowTrainer.fit() got an unexpected keyword argument 'nb_epoch'",

@@ -2,7 +2,7 @@ import ast
 
 from mlmigrate.api import Match, Node, fix, rule
 from mlmigrate_codemods.tensorflow.common.choice import is_native, why
-from mlmigrate_codemods.tensorflow.common.mentions import mention_at
+from mlmigrate_codemods.tensorflow.common.mentions import mention_at, mentioned
 from mlmigrate_codemods.tensorflow.common.releases import KERAS_3
 from mlmigrate_codemods.tensorflow.common.respelling import Respelling
 
@@ -10,6 +10,7 @@ from mlmigrate_codemods.tensorflow.common.respelling import Respelling
 @rule(
     "tensorflow/keras-name",
     on=[ast.alias, ast.Name, ast.Attribute],
+    only_at=mentioned,
     changed=KERAS_3,
     errors=[
         "ModuleNotFoundError: No module named 'keras.layers.core'",

@@ -1,4 +1,5 @@
 import ast
+from collections.abc import Iterator
 
 from mlmigrate.api import (
     Call,
@@ -24,9 +25,16 @@ from mlmigrate_codemods.tensorflow.common.releases import KERAS_3
 _TAKE_TRAINING = ("Model", "Sequential", "Dropout", "BatchNormalization", "GaussianNoise")
 
 
+def _flags_in(module: Node) -> Iterator[Node]:
+    if uses_tensorflow(module):
+        yield from (call for call in module.all_in_file(ast.Call) if len(call.ast.args) > 1)
+        yield from (arg for arg in module.all_in_file(ast.arg) if arg.ast.arg == "training")
+
+
 @rule(
     "tensorflow/layer-call",
     on=[ast.Call, ast.arg],
+    only_at=_flags_in,
     changed=KERAS_3,
     errors=["ValueError: Only input tensors may be passed as positional arguments"],
     symptoms=["TypeError: missing a required argument: 'training'"],
@@ -95,7 +103,7 @@ def _give_default(parameter: Node) -> Match | None:
 def _calls(project: Project) -> dict[Node, list[Call]]:
     """The keys are the `call` methods."""
     found: dict[Node, list[Call]] = {}
-    for node in project.mentioning(""):
+    for node in project.mentioning("", ast.Call):
         if isinstance(node, Call) and node.function.value.of(Instance):
             for method in node.function.members("call"):
                 found.setdefault(method, []).append(node)

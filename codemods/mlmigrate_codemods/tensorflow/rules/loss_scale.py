@@ -1,7 +1,7 @@
 import ast
 
 from mlmigrate.api import Call, Edit, Match, Node, Primitive, fix, report, rule
-from mlmigrate_codemods.tensorflow.common.objects import keras_name, uses_tensorflow
+from mlmigrate_codemods.tensorflow.common.objects import keras_calls, keras_name, uses_tensorflow
 from mlmigrate_codemods.tensorflow.common.respelling import move_to_tf_keras
 
 _MESSAGE = "`loss_scale` is gone."
@@ -14,6 +14,7 @@ _BY_HAND = (
 @rule(
     "tensorflow/loss-scale",
     on=ast.Call,
+    only_at=keras_calls,
     changed="2.9",
     errors=["ValueError: LossScaleOptimizer does not support arguments: `loss_scale`"],
 )

@@ -3,13 +3,18 @@ from dataclasses import replace
 
 from mlmigrate.api import Arguments, Call, Edit, Imported, Match, report, rule
 from mlmigrate_codemods.tensorflow.common.choice import choice, is_native, why
-from mlmigrate_codemods.tensorflow.common.objects import optimizer_class, uses_tensorflow
+from mlmigrate_codemods.tensorflow.common.objects import (
+    keras_calls,
+    optimizer_class,
+    uses_tensorflow,
+)
 from mlmigrate_codemods.tensorflow.common.releases import NEW_OPTIMIZERS, versions
 
 
 @rule(
     "tensorflow/optimizer-arguments",
     on=ast.Call,
+    only_at=keras_calls,
     changed=NEW_OPTIMIZERS,
     errors=[
         "ValueError: Argument(s) not recognized: {'lr': 0.5}",

@@ -5,7 +5,11 @@ from packaging.version import Version
 from mlmigrate.api import Call, Match, Node, fix, report, rule
 from mlmigrate_codemods.tensorflow.common.layers import is_standalone
 from mlmigrate_codemods.tensorflow.common.mentions import in_file
-from mlmigrate_codemods.tensorflow.common.objects import optimizer_class, uses_tensorflow
+from mlmigrate_codemods.tensorflow.common.objects import (
+    keras_calls,
+    optimizer_class,
+    uses_tensorflow,
+)
 from mlmigrate_codemods.tensorflow.common.optimizers import REWORKED, named_optimizer
 from mlmigrate_codemods.tensorflow.common.releases import NEW_OPTIMIZERS, versions
 from mlmigrate_codemods.tensorflow.common.respelling import move_to_tf_keras
@@ -25,6 +29,7 @@ _MESSAGE = "This optimizer had other defaults."
 @rule(
     "tensorflow/optimizer-defaults",
     on=ast.Call,
+    only_at=keras_calls,
     changed=NEW_OPTIMIZERS,
     silent=True,
     errors=["ValueError: You are trying to restore a checkpoint from a legacy TF-Keras optimizer"],

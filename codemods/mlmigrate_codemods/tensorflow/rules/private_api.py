@@ -4,7 +4,7 @@ from mlmigrate.api import Attribute, Match, Node, report, rule
 from mlmigrate_codemods.tensorflow.common import private_names
 from mlmigrate_codemods.tensorflow.common.choice import choice
 from mlmigrate_codemods.tensorflow.common.keras_names import STALE_COPY, TF_KERAS_SOURCE
-from mlmigrate_codemods.tensorflow.common.mentions import Mention, in_file, mention_at
+from mlmigrate_codemods.tensorflow.common.mentions import Mention, in_file, mention_at, mentioned
 from mlmigrate_codemods.tensorflow.common.objects import Kind, is_inherited, uses_tensorflow
 from mlmigrate_codemods.tensorflow.common.releases import versions
 from mlmigrate_codemods.tensorflow.common.respelling import Respelling
@@ -15,9 +15,15 @@ _ADVICE = "so any release may change it. Test what it does, or pin the version t
 _CAUSE = f"The code uses what is private to TensorFlow or Keras, {_ADVICE}"
 
 
+def _names_in(module: Node) -> list[Node]:
+    members = module.all_in_file(ast.Attribute) if uses_tensorflow(module) else ()
+    return [*mentioned(module), *(member for member in members if _is_hidden(member.ast.attr))]
+
+
 @rule(
     "tensorflow/private-api",
     on=[ast.alias, ast.Name, ast.Attribute],
+    only_at=_names_in,
     changed="2.0",
     impact="warning",
 )

@@ -3,11 +3,11 @@ import ast
 from mlmigrate.api import Call, Match, fix, report, rule
 from mlmigrate_codemods.tensorflow.common.choice import choice, is_native
 from mlmigrate_codemods.tensorflow.common.layers import old_recurrent_defaults
-from mlmigrate_codemods.tensorflow.common.objects import uses_tensorflow
+from mlmigrate_codemods.tensorflow.common.objects import keras_calls, uses_tensorflow
 from mlmigrate_codemods.tensorflow.common.respelling import move_to_tf_keras
 
 
-@rule("tensorflow/recurrent-defaults", on=ast.Call, changed="2.2", silent=True)
+@rule("tensorflow/recurrent-defaults", on=ast.Call, only_at=keras_calls, changed="2.2", silent=True)
 def recurrent_defaults(call: Call) -> Match | None:
     """Keep the gates that LSTM and GRU had by default.
 

@@ -9,16 +9,23 @@ from mlmigrate_codemods.tensorflow.common.keras_names import (
     TF_KERAS_SOURCE,
 )
 from mlmigrate_codemods.tensorflow.common.majors import is_plain, only_in, short_name
-from mlmigrate_codemods.tensorflow.common.mentions import Mention, mention_at
+from mlmigrate_codemods.tensorflow.common.mentions import Mention, mention_at, mentioned
 from mlmigrate_codemods.tensorflow.common.releases import versions
 from mlmigrate_codemods.tensorflow.common.respelling import Respelling
 from mlmigrate_codemods.tensorflow.common.slim import keeps_its_spelling
 from mlmigrate_codemods.tensorflow.common.tables import REMOVALS, joined
 
 
+def _names_in(module: Node) -> list[Node]:
+    if not module.imports("tensorflow_addons"):
+        return mentioned(module)
+    return module.all_in_file(ast.alias, ast.Name, ast.Attribute)
+
+
 @rule(
     "tensorflow/removed",
     on=[ast.alias, ast.Name, ast.Attribute],
+    only_at=_names_in,
     changed="2.0",
     last_resort=True,
     errors=[

@@ -2,7 +2,7 @@ import ast
 
 from mlmigrate.api import Match, Node, fix, rule
 from mlmigrate_codemods.tensorflow.common.majors import RENAMED, short_name
-from mlmigrate_codemods.tensorflow.common.mentions import mention_at
+from mlmigrate_codemods.tensorflow.common.mentions import mention_at, mentioned
 from mlmigrate_codemods.tensorflow.common.v1_fixes import groundwork, v1_name
 
 _LOST_KEYWORDS = {"adj_x", "adj_y", "tag", "tags", "t", "e"}
@@ -11,6 +11,7 @@ _LOST_KEYWORDS = {"adj_x", "adj_y", "tag", "tags", "t", "e"}
 @rule(
     "tensorflow/renamed",
     on=[ast.Name, ast.Attribute],
+    only_at=mentioned,
     changed="2.0",
     errors=["AttributeError: module 'tensorflow' has no attribute 'mul'"],
     symptoms=["AttributeError: module 'tensorflow' has no attribute 'contrib'"],

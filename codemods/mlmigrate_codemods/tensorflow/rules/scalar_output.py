@@ -2,7 +2,7 @@ import ast
 
 from mlmigrate.api import Call, Function, Match, Node, Operation, fix, rule
 from mlmigrate_codemods.tensorflow.common.graphs import program_of
-from mlmigrate_codemods.tensorflow.common.objects import keras_name, uses_tensorflow
+from mlmigrate_codemods.tensorflow.common.objects import keras_calls, keras_name
 
 _REDUCTIONS = ("sum", "mean", "reduce_sum", "reduce_mean")
 _DEEPEST = 6
@@ -13,7 +13,7 @@ _DEEPEST = 6
     on=ast.Call,
     changed="2.2",
     symptoms=["ValueError: slice index -1 of dimension 0 out of bounds"],
-    only_if=uses_tensorflow,
+    only_at=keras_calls,
 )
 def scalar_output(call: Call) -> Match | None:
     """Give a `Lambda` that computes one loss for the batch the shape that it declares.

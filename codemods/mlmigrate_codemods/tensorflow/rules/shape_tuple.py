@@ -2,13 +2,19 @@ import ast
 
 from mlmigrate.api import Call, Match, Primitive, fix, rule
 from mlmigrate_codemods.tensorflow.common.choice import is_native, why
-from mlmigrate_codemods.tensorflow.common.objects import is_build_shape, keras_name, uses_tensorflow
+from mlmigrate_codemods.tensorflow.common.objects import (
+    is_build_shape,
+    keras_calls,
+    keras_name,
+    uses_tensorflow,
+)
 from mlmigrate_codemods.tensorflow.common.releases import KERAS_3
 
 
 @rule(
     "tensorflow/shape-tuple",
     on=ast.Call,
+    only_at=keras_calls,
     changed=KERAS_3,
     errors=["AttributeError: 'tuple' object has no attribute 'as_list'"],
     symptoms=["ValueError: Cannot convert '2' to a shape"],

@@ -2,7 +2,7 @@ import ast
 
 from mlmigrate.api import Edit, Match, Node, fix, rule
 from mlmigrate_codemods.tensorflow.common.contrib_layers import own_replacement
-from mlmigrate_codemods.tensorflow.common.mentions import Mention, in_file, mention_at
+from mlmigrate_codemods.tensorflow.common.mentions import Mention, in_file, mention_at, mentioned
 from mlmigrate_codemods.tensorflow.common.slim import (
     REPAIR,
     keeps_its_spelling,
@@ -15,6 +15,7 @@ from mlmigrate_codemods.tensorflow.common.v1_fixes import groundwork
 @rule(
     "tensorflow/slim",
     on=[ast.alias, ast.Name, ast.Attribute],
+    only_at=mentioned,
     changed="2.0",
     errors=["ModuleNotFoundError: No module named 'tf_keras.legacy_tf_layers'"],
     symptoms=[

@@ -15,9 +15,19 @@ _MESSAGE = (
 )
 
 
+def _places_in(module: Node) -> list[Node]:
+    if not uses_tensorflow(module):
+        return []
+    project = module.project
+    is_moved = project.shared(choice).package == TF_KERAS
+    places = [project.shared(_anchor)] if is_moved else list(project.shared(_reasons))
+    return [node for node in places if node and node.path == module.path]
+
+
 @rule(
     "tensorflow/tf-keras",
     on=[ast.alias, ast.Name, ast.Attribute, ast.Call, ast.FunctionDef],
+    only_at=_places_in,
     changed=KERAS_3,
     silent=True,
     impact="crash",

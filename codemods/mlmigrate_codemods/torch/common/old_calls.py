@@ -205,7 +205,7 @@ def _is_made_by_torch(node: Node, depth: int = 6) -> bool:
 def _own_methods(project: Project) -> set[str]:
     return {
         node.name
-        for node in project.mentioning("class ")
+        for node in project.mentioning("class ", ast.FunctionDef | ast.AsyncFunctionDef)
         if isinstance(node, Function) and isinstance(node.parent.ast, ast.ClassDef)
     }
 

@@ -67,7 +67,7 @@ def _root_of(use: Node) -> Node:
 
 
 def _amp_uses(project: Project) -> list[Node]:
-    named = (node for node in project.mentioning("apex") if _is_use(node))
+    named = (node for node in project.mentioning("apex", ast.Name | ast.Attribute) if _is_use(node))
     return [node for node in named if str(node.qualname).startswith("apex.amp.")]
 
 

@@ -1,12 +1,13 @@
 import ast
 
-from mlmigrate.api import Match, Node, Primitive, Subscript, fix, provenance, rule
+from mlmigrate.api import Match, Node, Primitive, Subscript, fix, item_assignments, provenance, rule
 from mlmigrate_codemods.torch.common.evidence import is_always_tensor, tensor
 
 
 @rule(
     "torch/assigned-column",
     on=ast.Assign,
+    only_at=item_assignments,
     changed="0.4",
     symptoms=[
         "RuntimeError: expand(torch.LongTensor{[10, 1]}, size=[10]): the number of sizes provided"

@@ -88,5 +88,7 @@ def _is_computed(mask: Node) -> bool:
 
 
 def _byte_tensors(project: Project) -> list[Node]:
-    calls = (node for word in ("Byte", "byte", "uint8") for node in project.mentioning(word))
+    calls = (
+        node for word in ("Byte", "byte", "uint8") for node in project.mentioning(word, ast.Call)
+    )
     return [node for node in calls if isinstance(node, Call) and tensor(node).dtypes == {"byte"}]

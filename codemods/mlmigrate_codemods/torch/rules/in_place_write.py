@@ -1,6 +1,6 @@
 import ast
 
-from mlmigrate.api import Call, Match, Node, Subscript, report, rule
+from mlmigrate.api import Call, Match, Node, Subscript, item_assignments, report, rule
 from mlmigrate_codemods.torch.common.evidence import (
     both_forms,
     is_written_here,
@@ -14,6 +14,7 @@ from mlmigrate_codemods.torch.model.facts import Grad
 @rule(
     "torch/in-place-write",
     on=[ast.Assign, *both_forms("chunk", "split", "unbind")],
+    only_at=item_assignments,
     changed="1.7",
     silent=True,
     impact="crash",

@@ -1,12 +1,13 @@
 import ast
 
-from mlmigrate.api import Call, Match, Node, Subscript, fix, provenance, rule
+from mlmigrate.api import Call, Match, Node, Subscript, fix, item_assignments, provenance, rule
 from mlmigrate_codemods.torch.common.evidence import is_always_tensor, tensor
 
 
 @rule(
     "torch/index-put",
     on=ast.Assign,
+    only_at=item_assignments,
     changed="1.2",
     symptoms=["RuntimeError: Index put requires the source and destination dtypes match"],
 )

@@ -1,6 +1,6 @@
 import ast
 
-from mlmigrate.api import Match, Node, Subscript, fix, provenance, rule
+from mlmigrate.api import Match, Node, Subscript, fix, item_assignments, provenance, rule
 from mlmigrate_codemods.torch.common.evidence import is_under_no_grad, tensor
 from mlmigrate_codemods.torch.model.facts import Grad
 
@@ -8,6 +8,7 @@ from mlmigrate_codemods.torch.model.facts import Grad
 @rule(
     "torch/leaf-write",
     on=[ast.Assign, ast.AugAssign],
+    only_at=item_assignments,
     changed="1.1",
     symptoms=["RuntimeError: a view of a leaf Variable that requires grad"],
 )

@@ -23,7 +23,7 @@ def packed_lengths(call: Call) -> Match | None:
     if lengths is None or not (tensor(lengths) or is_opaque(lengths)):
         return None
     is_scattered = bool(replica_wrap(call))
-    if not is_scattered and not any(call.project.mentioning("cuda")):
+    if not is_scattered and not call.project.has_word("cuda"):
         return None
     origins = lengths.origins()
     computed = [origin for origin in origins if _is_tensor_result(origin)]

@@ -7,9 +7,14 @@ from mlmigrate_codemods.torch.model.layers import PACKED
 _LIST_METHODS = (None, "append", "index", "count", "reverse", "extend", "insert")
 
 
+def _unpackings(module: Node) -> list[Node]:
+    return [pair.parent for pair in module.all_in_file(ast.Tuple, ast.List)]
+
+
 @rule(
     "torch/packed-sequence",
     on=[ast.Assign, f"{PACKED}()"],
+    only_at=_unpackings,
     changed="0.4",
     symptoms=[
         "ValueError: too many values to unpack (expected 2)",

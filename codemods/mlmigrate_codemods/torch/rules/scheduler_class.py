@@ -23,7 +23,7 @@ def scheduler_class(name: Node) -> Match | None:
     edits = [name.rename(f"{SCHEDULERS}.LRScheduler")]
     tests = (test, *(earlier for earlier, holds in test.conditions if not holds))
     is_settled = any(node.qualname == PLATEAU for whole in tests for node in whole.walk())
-    if not is_settled and any(test.project.mentioning("ReduceLROnPlateau")):
+    if not is_settled and test.project.has_word("ReduceLROnPlateau"):
         if not test.args[0].is_pure:
             return report(name, f"{_MESSAGE} Use `LRScheduler`, but mind that Plateau is one too.")
         template = f"{{test}} and not {{check}}({{x}}, {PLATEAU})"

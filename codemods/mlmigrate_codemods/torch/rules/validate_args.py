@@ -18,7 +18,7 @@ def validate_args(call: Call) -> Match | None:
     Values are checked now, so grey pixels under a Bernoulli raise. Whether yours do depends on
     the data.
     """
-    if call.passes(None, "validate_args") or any(call.project.mentioning("default_validate_args")):
+    if call.passes(None, "validate_args") or call.project.has_word("default_validate_args"):
         return None
     for scoring in filter(None, map(method_called_on, call.uses())):
         origins = [o for value in scoring.args[:1] for o in value.origins()]

@@ -43,7 +43,7 @@ def spread(project: Project) -> dict[Node, Outcome]:
 
 
 def _sources(project: Project) -> Iterator[tuple[Node, Node]]:
-    for node in project.mentioning("volatile"):
+    for node in project.mentioning("volatile", ast.Call | ast.Attribute):
         flag = None
         if isinstance(node, Call) and node.qualname == VARIABLE and not node.unpacks:
             flag = node.arg(2, "volatile")

@@ -78,7 +78,7 @@ def _attributes(project: Project) -> list[Attribute]:
     nodes = dict.fromkeys(
         node
         for word in _NAMES
-        for node in project.mentioning(word)
+        for node in project.mentioning(word, ast.Attribute)
         if isinstance(node, Attribute) and (node.name in _NAMES or node.name in _NAMES.values())
     )
     return [node for node in nodes if _is_dataset(node.receiver)]

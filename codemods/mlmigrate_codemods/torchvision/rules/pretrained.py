@@ -193,7 +193,7 @@ def _family(module: str | None) -> str | None:
 def _extended_families(project: Project) -> set[str | None]:
     """The packages of torchvision into which the project puts something."""
     families: set[str | None] = set()
-    for node in project.mentioning("models"):
+    for node in project.mentioning("models", ast.Attribute | ast.Subscript | ast.Call):
         is_stored = isinstance(getattr(node.ast, "ctx", None), ast.Store)
         if isinstance(node, Attribute) and is_stored:
             families.add(_family(node.receiver.qualname))

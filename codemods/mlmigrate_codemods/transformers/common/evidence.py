@@ -151,6 +151,22 @@ def built_classes(call: Call) -> Classes:
     return [] if is_own else _as_written(call, _parse([*names, *named.library_bases]))
 
 
+def model_calls(module: Node) -> Iterator[Call]:
+    """Yield the calls of a file that run one of the library's models, or seem to."""
+    for call in _calls_in(module):
+        if called_models(call) or seems_to_be_model(call) or may_call_own_model(call):
+            yield call
+
+
+def building_calls(module: Node) -> Iterator[Call]:
+    """Yield the calls of a file that construct or load one of the library's objects."""
+    return filter(built_classes, _calls_in(module))
+
+
+def _calls_in(module: Node) -> list[Call]:
+    return [call for call in module.all_in_file(ast.Call) if isinstance(call, Call)]
+
+
 def bases_around(node: Node) -> Classes:
     """The library's classes that the enclosing class extends."""
     cls = next((outer for outer in node.ancestors if isinstance(outer.ast, ast.ClassDef)), None)

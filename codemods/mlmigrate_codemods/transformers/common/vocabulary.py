@@ -1,5 +1,6 @@
 """The special tokens' ids, as a project's vocabulary files or training calls show them."""
 
+import ast
 import json
 from pathlib import Path
 from typing import NamedTuple
@@ -35,7 +36,7 @@ def vocabulary_for(node: Node) -> Vocabulary | None:
 
 
 def _vocabularies(project: Project) -> list[Vocabulary]:
-    calls = [node for node in project.mentioning("okenizer") if isinstance(node, Call)]
+    calls = [node for node in project.mentioning("okenizer", ast.Call) if isinstance(node, Call)]
     return [known for call in calls if (known := _from_training(call) or _from_files(call))]
 
 

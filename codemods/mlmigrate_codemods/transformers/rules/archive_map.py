@@ -13,6 +13,7 @@ _TABLE = re.compile(r"\w+_ARCHIVE_(MAP|LIST)(_ALL)?|pretrained_(config|model)_ar
 @rule(
     "transformers/archive-map",
     on=[ast.Name, ast.Attribute],
+    only_if=lambda module: any(map(module.project.has_word, ("_ARCHIVE_", "_archive_map"))),
     changed="4.0",
     errors=[
         "AttributeError: type object 'BertConfig' has no attribute 'pretrained_config_archive_map'"

@@ -15,6 +15,7 @@ from mlmigrate.api import (
 )
 from mlmigrate_codemods.transformers.common.checkpoints import config_setting
 from mlmigrate_codemods.transformers.common.evidence import (
+    building_calls,
     built_classes,
     called_models,
     loader_of,
@@ -29,6 +30,7 @@ _EAGER = ("attn_implementation", "_attn_implementation")
 @rule(
     "transformers/attentions",
     on=ast.Call,
+    only_at=building_calls,
     changed="5.0",
     silent=True,
     errors=["ValueError: The `output_attentions` attribute is not supported when using the"],

@@ -1,7 +1,7 @@
 import ast
 
 from mlmigrate.api import Call, Match, attribute_on, fix, report, rule
-from mlmigrate_codemods.transformers.common.evidence import called_models, may_be_none
+from mlmigrate_codemods.transformers.common.evidence import called_models, may_be_none, model_calls
 from mlmigrate_codemods.transformers.common.inputs import LABELS, argument
 from mlmigrate_codemods.transformers.common.releases import FIRST_PACKAGE
 from mlmigrate_codemods.transformers.model.classes import LibraryClass
@@ -14,6 +14,7 @@ _TUPLES_WITHOUT_LABELS = ("ForQuestionAnswering", "ForPreTraining", "DoubleHeads
 @rule(
     "transformers/bare-output",
     on=ast.Call,
+    only_at=model_calls,
     changed="1.0",
     needs="4.0",
     errors=["AttributeError: '...Output' object has no attribute 'backward'"],

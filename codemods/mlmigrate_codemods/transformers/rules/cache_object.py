@@ -1,7 +1,7 @@
 import ast
 
 from mlmigrate.api import Call, Container, Match, report, rule
-from mlmigrate_codemods.transformers.common.evidence import called_models, index_on
+from mlmigrate_codemods.transformers.common.evidence import called_models, index_on, model_calls
 from mlmigrate_codemods.transformers.common.inputs import argument
 
 _KEYWORDS = ("past", "past_key_values", "cache")
@@ -10,6 +10,7 @@ _KEYWORDS = ("past", "past_key_values", "cache")
 @rule(
     "transformers/cache-object",
     on=ast.Call,
+    only_at=model_calls,
     changed="5.0",
     silent=True,
     impact="crash",

@@ -3,6 +3,7 @@ import re
 
 from mlmigrate.api import Call, Match, Node, Primitive, fix, report, rule
 from mlmigrate_codemods.transformers.common.evidence import (
+    building_calls,
     built_classes,
     last_word,
     loader_of,
@@ -21,6 +22,7 @@ _BERT = (
 @rule(
     "transformers/config-arguments",
     on=ast.Call,
+    only_at=building_calls,
     changed="2.3",
     errors=["ValueError: BertConfig accepts only keyword arguments"],
 )

@@ -3,7 +3,7 @@ import re
 
 from mlmigrate.api import Call, Match, attribute_on, fix, rule
 from mlmigrate_codemods.transformers.common.checkpoints import checkpoint_of, family_of, sole_family
-from mlmigrate_codemods.transformers.common.evidence import built_classes
+from mlmigrate_codemods.transformers.common.evidence import building_calls, built_classes
 
 _LARGE = re.compile(
     r"(AutoModel|Llama|OPT|Bloom|GPTJ|GPTNeoX|Mistral|Mixtral|Falcon|Qwen\w*|Gemma\w*|Phi\w*)"
@@ -12,7 +12,7 @@ _LARGE = re.compile(
 _DECIDING = ("dtype", "torch_dtype", "quantization_config", "load_in_8bit", "load_in_4bit")
 
 
-@rule("transformers/dtype", on=ast.Call, changed="5.0", silent=True)
+@rule("transformers/dtype", on=ast.Call, only_at=building_calls, changed="5.0", silent=True)
 def dtype(call: Call) -> Match | None:
     """Load a large language model in float32, as was the default.
 

@@ -1,7 +1,12 @@
 import ast
 
 from mlmigrate.api import Call, Match, Node, Subscript, fix, rule
-from mlmigrate_codemods.transformers.common.evidence import called_models, may_be_none, predates
+from mlmigrate_codemods.transformers.common.evidence import (
+    called_models,
+    may_be_none,
+    model_calls,
+    predates,
+)
 from mlmigrate_codemods.transformers.common.inputs import argument
 
 _HELPER = '''\
@@ -14,7 +19,7 @@ _ZEROS = ("torch.zeros", "numpy.zeros")
 _CONVERTERS = ("torch.tensor", "torch.from_numpy", "torch.LongTensor")
 
 
-@rule("transformers/empty-rows", on=ast.Call, changed="4.21", silent=True)
+@rule("transformers/empty-rows", on=ast.Call, only_at=model_calls, changed="4.21", silent=True)
 def empty_rows(call: Call) -> Match | None:
     """Keep the values of rows whose attention mask is all 0, such as a document's spare chunks.
 

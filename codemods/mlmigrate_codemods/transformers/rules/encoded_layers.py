@@ -1,7 +1,7 @@
 import ast
 
 from mlmigrate.api import Call, Match, Node, fix, report, rule
-from mlmigrate_codemods.transformers.common.evidence import called_models, index_on
+from mlmigrate_codemods.transformers.common.evidence import called_models, index_on, model_calls
 from mlmigrate_codemods.transformers.common.inputs import ALL_LAYERS, argument, name_inputs
 from mlmigrate_codemods.transformers.common.options import is_starred
 from mlmigrate_codemods.transformers.common.outputs import (
@@ -22,7 +22,7 @@ def {name}(output, all_layers=True):
     return states, output.pooler_output'''
 
 
-@rule("transformers/encoded-layers", on=ast.Call, changed="1.0", needs="4.0")
+@rule("transformers/encoded-layers", on=ast.Call, only_at=model_calls, changed="1.0", needs="4.0")
 def encoded_layers(call: Call) -> Match | None:
     """Ask `BertModel` for every layer's states where it used to return them.
 

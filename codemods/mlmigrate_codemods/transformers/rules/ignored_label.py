@@ -6,6 +6,7 @@ from mlmigrate_codemods.transformers.common.evidence import (
     called_models,
     is_repeatable,
     mentions_near,
+    model_calls,
     predates,
 )
 from mlmigrate_codemods.transformers.common.inputs import LABELS, argument
@@ -17,6 +18,7 @@ _LANGUAGE_MODELS = ("ForMaskedLM", "ForPreTraining", "LMHeadModel", "HeadsModel"
 @rule(
     "transformers/ignored-label",
     on=ast.Call,
+    only_at=model_calls,
     changed="2.4",
     silent=True,
     symptoms=["IndexError: Target -1 is out of bounds"],

@@ -4,6 +4,7 @@ from dataclasses import replace
 from mlmigrate.api import Call, Match, fix, report, rule
 from mlmigrate_codemods.transformers.common.evidence import (
     may_call_own_model,
+    model_calls,
     models_in,
     packages_near,
     predates,
@@ -23,7 +24,7 @@ from mlmigrate_codemods.transformers.common.releases import OLD_PACKAGES
 from mlmigrate_codemods.transformers.common.tables import has_inputs
 
 
-@rule("transformers/input-order", on=ast.Call, changed="2.0", impact="numbers")
+@rule("transformers/input-order", on=ast.Call, only_at=model_calls, changed="2.0", impact="numbers")
 def input_order(call: Call) -> Match | None:
     """Name the positional inputs of a model whose parameters changed places.
 

@@ -5,6 +5,7 @@ from mlmigrate_codemods.transformers.common.evidence import (
     assigned_to,
     called_models,
     index_on,
+    model_calls,
     predates,
 )
 from mlmigrate_codemods.transformers.common.outputs import tuple_uses, unpacked_into
@@ -12,7 +13,7 @@ from mlmigrate_codemods.transformers.common.releases import FIRST_PACKAGE
 from mlmigrate_codemods.transformers.model.classes import LibraryClass
 
 
-@rule("transformers/layer-output", on=ast.Call, changed="5.0", silent=True)
+@rule("transformers/layer-output", on=ast.Call, only_at=model_calls, changed="5.0", silent=True)
 def layer_output(call: Call) -> Match | None:
     """Drop the `[0]` after a call of one `BertLayer` or `GPT2Block`.
 

@@ -1,13 +1,19 @@
 import ast
 
 from mlmigrate.api import Call, Match, fix, provenance, rule
-from mlmigrate_codemods.transformers.common.evidence import called_models, may_be_none, tensor_ranks
+from mlmigrate_codemods.transformers.common.evidence import (
+    called_models,
+    may_be_none,
+    model_calls,
+    tensor_ranks,
+)
 from mlmigrate_codemods.transformers.common.inputs import argument
 
 
 @rule(
     "transformers/mask-rank",
     on=ast.Call,
+    only_at=model_calls,
     changed="5.0",
     symptoms=[
         "RuntimeError: expand(torch.BoolTensor",

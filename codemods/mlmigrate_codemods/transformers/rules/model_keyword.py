@@ -1,7 +1,7 @@
 import ast
 
 from mlmigrate.api import Arguments, Call, Match, report, rule
-from mlmigrate_codemods.transformers.common.evidence import called_models
+from mlmigrate_codemods.transformers.common.evidence import called_models, model_calls
 from mlmigrate_codemods.transformers.common.inputs import concrete_models, new_names
 from mlmigrate_codemods.transformers.common.options import rename_options
 from mlmigrate_codemods.transformers.rules.input_order import with_input_order
@@ -10,6 +10,7 @@ from mlmigrate_codemods.transformers.rules.input_order import with_input_order
 @rule(
     "transformers/model-keyword",
     on=ast.Call,
+    only_at=model_calls,
     changed="4.0",
     impact="numbers",
     errors=["TypeError: forward() got an unexpected keyword argument 'masked_lm_labels'"],

@@ -1,7 +1,7 @@
 import ast
 
 from mlmigrate.api import Call, Function, Match, fix, report, rule
-from mlmigrate_codemods.transformers.common.evidence import built_classes, loader_of
+from mlmigrate_codemods.transformers.common.evidence import building_calls, built_classes, loader_of
 from mlmigrate_codemods.transformers.common.releases import FIRST_PACKAGE
 
 _COUNTED = ("BertForSequenceClassification", "BertForTokenClassification", "BertForMultipleChoice")
@@ -10,6 +10,7 @@ _COUNTED = ("BertForSequenceClassification", "BertForTokenClassification", "Bert
 @rule(
     "transformers/num-labels",
     on=ast.Call,
+    only_at=building_calls,
     changed="1.0",
     symptoms=["TypeError: __init__() got an unexpected keyword argument 'num_labels'"],
 )

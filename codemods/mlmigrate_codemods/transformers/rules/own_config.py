@@ -1,7 +1,7 @@
 import ast
 
 from mlmigrate.api import Call, Match, Node, Unknown, fix, is_project_member, report, rule
-from mlmigrate_codemods.transformers.common.evidence import built_classes
+from mlmigrate_codemods.transformers.common.evidence import building_calls, built_classes
 from mlmigrate_codemods.transformers.common.releases import OLD_PACKAGES
 
 _FIELD = "_attn_implementation"
@@ -12,6 +12,7 @@ _MESSAGE = f"The library's layers now read `{_FIELD}` from their config."
 @rule(
     "transformers/own-config",
     on=ast.Call,
+    only_at=building_calls,
     changed="4.41",
     errors=[f"AttributeError: '...' object has no attribute '{_FIELD}'"],
     only_if=lambda module: module.imports("transformers", *OLD_PACKAGES),

@@ -93,7 +93,7 @@ def _entailed_changes(project: Project) -> list[tuple[Classes, Match]]:
     target = project.ranges["transformers"]
     rules = [r for r in _ENTAILED if target.reaches(r.changed) and target.reaches(r.needs)]
     found = []
-    for call in (node for node in project.mentioning("(") if isinstance(node, Call)):
+    for call in (node for node in project.mentioning("(", ast.Call) if isinstance(node, Call)):
         classes = called_models(call) or built_classes(call) or _receiver_classes(call)
         if classes := [cls for cls in classes if cls.package in OLD_PACKAGES]:
             matches = (entailed.match(call) for entailed in rules if _is_for(entailed, call))

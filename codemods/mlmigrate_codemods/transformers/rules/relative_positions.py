@@ -1,10 +1,16 @@
 import ast
 
 from mlmigrate.api import Call, Match, report, rule
-from mlmigrate_codemods.transformers.common.evidence import built_classes
+from mlmigrate_codemods.transformers.common.evidence import building_calls, built_classes
 
 
-@rule("transformers/relative-positions", on=ast.Call, changed="5.0", impact="numbers")
+@rule(
+    "transformers/relative-positions",
+    on=ast.Call,
+    only_at=building_calls,
+    changed="5.0",
+    impact="numbers",
+)
 def relative_positions(call: Call) -> Match | None:
     """Report BERT's `position_embedding_type="relative_key"`, which is accepted and ignored."""
     kind = call.keywords.get("position_embedding_type")

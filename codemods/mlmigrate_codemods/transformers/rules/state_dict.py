@@ -2,7 +2,11 @@ import ast
 
 from mlmigrate.api import Call, Match, fix, report, rule
 from mlmigrate_codemods.transformers.common.checkpoints import checkpoint_of
-from mlmigrate_codemods.transformers.common.evidence import built_classes, may_be_none
+from mlmigrate_codemods.transformers.common.evidence import (
+    building_calls,
+    built_classes,
+    may_be_none,
+)
 
 _FOR_DOWNLOADS = ("cache_dir", "force_download", "proxies", "revision")
 
@@ -10,6 +14,7 @@ _FOR_DOWNLOADS = ("cache_dir", "force_download", "proxies", "revision")
 @rule(
     "transformers/state-dict",
     on=ast.Call,
+    only_at=building_calls,
     changed="4.50",
     errors=["ValueError: `state_dict` cannot be passed together with a model name"],
 )

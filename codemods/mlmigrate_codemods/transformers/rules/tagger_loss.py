@@ -7,13 +7,14 @@ from mlmigrate_codemods.transformers.common.evidence import (
     last_word,
     may_be_none,
     mentions_near,
+    model_calls,
     predates,
 )
 from mlmigrate_codemods.transformers.common.inputs import argument
 from mlmigrate_codemods.transformers.common.labels import hide, hides
 
 
-@rule("transformers/tagger-loss", on=ast.Call, changed="4.17", silent=True)
+@rule("transformers/tagger-loss", on=ast.Call, only_at=model_calls, changed="4.17", silent=True)
 def tagger_loss(call: Call) -> Match | None:
     """Keep the padding out of a token classifier's loss.
 

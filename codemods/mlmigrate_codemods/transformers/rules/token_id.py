@@ -1,5 +1,6 @@
 import ast
 import re
+from collections.abc import Iterator
 from typing import Literal
 
 from mlmigrate.api import (
@@ -43,7 +44,13 @@ _HOLDERS = {
 }
 
 
-@rule("transformers/token-id", on=[ast.Constant, ast.Name], impact="numbers")
+def _numbers_in(module: Node) -> Iterator[Node]:
+    if module.imports("tokenizers", *PACKAGES):
+        yield from (n for n in module.all_in_file(ast.Constant) if type(n.ast.value) is int)
+        yield from (name for name in module.all_in_file(ast.Name) if name.ast.id.isupper())
+
+
+@rule("transformers/token-id", on=[ast.Constant, ast.Name], only_at=_numbers_in, impact="numbers")
 def token_id(node: Node) -> Match | None:
     """Report a special token's id that is written as a number.
 

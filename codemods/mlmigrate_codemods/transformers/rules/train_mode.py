@@ -1,11 +1,16 @@
 import ast
 
 from mlmigrate.api import Call, Match, Node, attribute_on, fix, rule
-from mlmigrate_codemods.transformers.common.evidence import built_classes, loader_of, mentions_near
+from mlmigrate_codemods.transformers.common.evidence import (
+    building_calls,
+    built_classes,
+    loader_of,
+    mentions_near,
+)
 from mlmigrate_codemods.transformers.common.releases import FIRST_PACKAGE
 
 
-@rule("transformers/train-mode", on=ast.Call, changed="1.0", silent=True)
+@rule("transformers/train-mode", on=ast.Call, only_at=building_calls, changed="1.0", silent=True)
 def train_mode(call: Call) -> Match | None:
     """Switch dropout on in a program that trains a model and never calls `train()`.
 

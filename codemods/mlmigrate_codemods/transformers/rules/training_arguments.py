@@ -1,7 +1,7 @@
 import ast
 
 from mlmigrate.api import Arguments, Call, Edit, Match, Node, Range, fix, rule
-from mlmigrate_codemods.transformers.common.evidence import built_classes, versions
+from mlmigrate_codemods.transformers.common.evidence import building_calls, built_classes, versions
 from mlmigrate_codemods.transformers.common.options import rename_options
 from mlmigrate_codemods.transformers.common.training import (
     IDLE_FIELDS,
@@ -14,6 +14,7 @@ from mlmigrate_codemods.transformers.common.training import (
 @rule(
     "transformers/training-arguments",
     on=ast.Call,
+    only_at=building_calls,
     changed="4.0",
     errors=[
         "TypeError: TrainingArguments.__init__() got an unexpected keyword argument "

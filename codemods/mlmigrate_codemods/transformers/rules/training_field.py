@@ -13,6 +13,7 @@ from mlmigrate.api import (
 )
 from mlmigrate_codemods.transformers.common.evidence import (
     bases_around,
+    building_calls,
     built_classes,
     classes_of,
     last_word,
@@ -34,6 +35,7 @@ _GONE = {*IDLE_FIELDS, *LOST_FIELDS, *SWITCH_FIELDS, "warmup_ratio"}
 @rule(
     "transformers/training-field",
     on=[*(f".{name}" for name in sorted({*RENAMED_FIELDS, *_GONE})), ast.Call],
+    only_at=building_calls,
     changed="4.41",
     errors=["AttributeError: 'TrainingArguments' object has no attribute 'evaluation_strategy'"],
 )

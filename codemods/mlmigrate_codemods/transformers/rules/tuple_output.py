@@ -5,6 +5,7 @@ from mlmigrate_codemods.transformers.common.checkpoints import setting
 from mlmigrate_codemods.transformers.common.evidence import (
     called_models,
     may_predate,
+    model_calls,
     packages_near,
     predates,
     seems_to_be_model,
@@ -28,6 +29,7 @@ _POOLING = ("Bert", "Roberta", "Albert")
 @rule(
     "transformers/tuple-output",
     on=ast.Call,
+    only_at=model_calls,
     changed="4.0",
     clue=r"loss\.(item|backward)\(\)(?s:.*)'str' object",
     errors=["TypeError: dropout(): argument 'input' (position 1) must be Tensor, not str"],

@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from packaging.version import Version
 
 from mlmigrate.libraries.signatures import Shape
 from mlmigrate.nodes.kinds import Call
+from mlmigrate.nodes.node import Node, file_of
+from mlmigrate.nodes.project import Project
 from mlmigrate.packs.binding.arguments import Arguments
 from mlmigrate.packs.binding.callees import Callee, certain_callees
 from mlmigrate.packs.binding.places import keyword_places
@@ -51,7 +54,7 @@ class SignatureMatcher:
 
     def _evolutions(self, call: Call) -> dict[Callee, Evolution]:
         """Of all that the call may run, up to the target. None at all if one never changed."""
-        if not self._may_have_changed(call):
+        if self._words.isdisjoint(_last_words(call)):
             return {}
         found = {}
         for callee in certain_callees(call):
@@ -70,12 +73,17 @@ class SignatureMatcher:
     def _successor(self, call: Call) -> str:
         return self._moved.get(call.qualname or "") or ""
 
-    def _may_have_changed(self, call: Call) -> bool:
-        """Its last word rules out most calls at little cost."""
-        names = [call.method or call.qualname, call.qualname and call.function.import_path]
-        words = {name.rpartition(".")[2] for name in [*names, self._successor(call)] if name}
-        is_indirect = not words or not words.isdisjoint(("__init__", "partial"))
-        return is_indirect or any(word in self._data.last_words for word in words)
+    def calls_to_check(self, module: Node) -> list[Call]:
+        """The last word of its callee rules out most calls at little cost."""
+        calls = module.project.shared(_CallsByWord).in_file(module)
+        return [call for word in calls if word in self._words for call in calls[word]]
+
+    @cached_property
+    def _words(self) -> set[str]:
+        """The last words of the callables that have changed, also under their old names."""
+        changed = self._data.last_words
+        moved = (old for old, new in self._moved.items() if new and _last_word(new) in changed)
+        return {*changed, *map(_last_word, moved)}
 
     def _match_as(
         self, call: Call, callee: Callee, evolution: Evolution, claims: Claims
@@ -134,6 +142,35 @@ class SignatureMatcher:
         today = "" if match.edits else f"it is now {evolution.last.shown(name)}"
         evidence = "; ".join(filter(None, [match.evidence, today]))
         return replace(match, message=message, evidence=evidence)
+
+
+class _CallsByWord:
+    """The packs share this index of the file that is being matched."""
+
+    def __init__(self, project: Project) -> None:
+        self._module: Node | None = None
+        self._calls: dict[str, list[Call]] = {}
+
+    def in_file(self, module: Node) -> dict[str, list[Call]]:
+        if module is not self._module:
+            self._module, self._calls = module, {}
+            for call in file_of(module).calls:
+                for word in _last_words(call):
+                    self._calls.setdefault(word, []).append(call)
+        return self._calls
+
+
+def _last_words(call: Call) -> set[str]:
+    """Return the last word of each name under which the data may know the callee."""
+    names = [call.method or call.qualname, call.qualname and call.function.import_path]
+    words = {_last_word(name) for name in names if name}
+    if not words or not words.isdisjoint(("__init__", "partial")):
+        words.update(_last_word(callee.name) for callee in certain_callees(call))
+    return words
+
+
+def _last_word(name: str) -> str:
+    return name.rpartition(".")[2]
 
 
 def _unpacked(call: Call, evolution: Evolution) -> frozenset[str]:

@@ -43,10 +43,11 @@ class GeneratedData:
         """The class that each callable gives, by the path among `spellings` if it has one there."""
         found: dict[str, str] = {}
         for line in self._rows("returns.tsv"):
-            cls, *callables = line.split()
-            paths = [cls, *callables]
-            found |= dict.fromkeys(paths, next(filter(spellings.__contains__, paths), cls))
-        return {path: cls for path, cls in found.items() if path not in spellings}
+            paths = line.split()
+            found |= dict.fromkeys(paths, next(filter(spellings.__contains__, paths), paths[0]))
+        for path in spellings:
+            found.pop(path, None)
+        return found
 
     @cached_property
     def last_words(self) -> Mapping[str, list[str]]:

@@ -30,6 +30,7 @@ def signature_rules(
     moved: Mapping[str, str | None],
 ) -> list[Rule]:
     """Its triggers name no callable, since that would read the data whenever the pack loads."""
+    matcher = SignatureMatcher(data, pack, releases, held_at, moved)
     for_calls = Rule(
         id=f"{pack}/signature",
         on=(ast.Call,),
@@ -39,11 +40,13 @@ def signature_rules(
         errors=(),
         option=None,
         doc=_DOC,
-        match=SignatureMatcher(data, pack, releases, held_at, moved).match,
+        match=matcher.match,
+        only_at=matcher.calls_to_check,
         turn=Turn.GENERATED,
         symptoms=UNBOUND_CALL,
     )
     mentions: tuple[Trigger, ...] = (ast.alias, *(f"{name}.*" for name in import_names))
     match_name = NamesakeMatcher(data, pack, curated, held_at).match
     symptoms = tuple(missing_name_errors(import_names))
-    return [for_calls, replace(for_calls, on=mentions, match=match_name, symptoms=symptoms)]
+    for_names = replace(for_calls, on=mentions, only_at=None, match=match_name, symptoms=symptoms)
+    return [for_calls, for_names]

@@ -77,4 +77,4 @@ def rules_for(
 
 
 def _part(whole: Rule, triggers: Sequence[Trigger], match: Callable[[Any], Match | None]) -> Rule:
-    return replace(whole, on=tuple(dict.fromkeys(triggers)), match=match)
+    return replace(whole, on=tuple(dict.fromkeys(triggers)), only_at=None, match=match)

@@ -6,7 +6,6 @@ from enum import Enum
 from typing import Literal
 from urllib.parse import unquote
 
-from packaging.markers import InvalidMarker, Marker, UndefinedComparison, UndefinedEnvironmentName
 from packaging.specifiers import InvalidSpecifier, Specifier, SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
@@ -91,11 +90,17 @@ class Requirement:
         """Tell whether its marker can hold for that Python, on some operating system."""
         if not self.marker:
             return True
+        from packaging import markers  # few projects need it, and it is slow to import
+
         number = f"{python.major}.{python.minor}"
         given = {"python_version": number, "python_full_version": f"{number}.0", "extra": ""}
         try:
-            return any(Marker(self.marker).evaluate(given | system) for system in _SYSTEMS)
-        except (InvalidMarker, UndefinedComparison, UndefinedEnvironmentName):
+            return any(markers.Marker(self.marker).evaluate(given | system) for system in _SYSTEMS)
+        except (
+            markers.InvalidMarker,
+            markers.UndefinedComparison,
+            markers.UndefinedEnvironmentName,
+        ):
             return True
 
 

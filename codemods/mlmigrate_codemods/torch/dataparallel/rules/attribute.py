@@ -139,5 +139,5 @@ def _mentions_on_self(model: Node, name: str) -> bool:
         and other.name == name
         and classes.intersection(other.receiver.value)
         and not any(map(is_wrapper, other.receiver.value))
-        for other in model.project.mentioning(name)
+        for other in model.project.mentioning(name, ast.Attribute)
     )

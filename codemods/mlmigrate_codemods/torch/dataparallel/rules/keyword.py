@@ -52,7 +52,7 @@ def keyword(call: Call) -> Match | None:
             edits = [call.set_keyword(value, None) for value in call.keywords.values()]
             return fix(call, _MESSAGE, *edits, safe=True, evidence=evidence(wrap))
         # Hooks see only the positional arguments.
-        is_nameable = not any(call.project.mentioning("register_forward_")) and not any(
+        is_nameable = not call.project.has_word("register_forward_") and not any(
             function.ast.args.posonlyargs for function in functions
         )
         if len(leading) == 1 and len(names := leading.pop()) == count and is_nameable:
