@@ -57,6 +57,16 @@ def is_series(node: Node) -> bool:
     return (table(node) or Table()).kind == "Series"
 
 
+def is_surely_table(node: Node) -> bool:
+    """Code that also takes arrays must not be given a member that only tables have."""
+    facts = [fact for fact in node.value if fact != Primitive(type(None), None)]
+    return bool(facts) and all(isinstance(fact, Labelled) for fact in facts)
+
+
+def may_be_array(node: Node) -> bool:
+    return any(fact.as_array() for fact in node.value)
+
+
 def may_be_table(node: Node) -> bool:
     """This suits a member that hardly any other library has."""
     return bool(table(node)) or (node.imports("pandas") and is_opaque(node, "pandas"))

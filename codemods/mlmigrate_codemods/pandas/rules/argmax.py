@@ -1,5 +1,5 @@
-from mlmigrate.api import Call, Match, fix, rule
-from mlmigrate_codemods.pandas.common.frames import table
+from mlmigrate.api import Call, Match, fix, report, rule
+from mlmigrate_codemods.pandas.common.frames import may_be_array, table
 
 
 @rule("pandas/argmax", on=[".argmax()", ".argmin()"], changed="1.0", silent=True)
@@ -15,5 +15,8 @@ def argmax(call: Call) -> Match | None:
     found = table(call.receiver) if call.receiver else None
     if found is None or found.kind != "Series" or found.rows == "range":
         return None
-    edit = call.function.rename((call.method or "").replace("arg", "idx"))
-    return fix(call, f"`{call.method}` gives a position now, not a label.", edit, safe=False)
+    message = f"`{call.method}` gives a position now, not a label."
+    successor = (call.method or "").replace("arg", "idx")
+    if call.receiver and may_be_array(call.receiver):
+        return report(call, f"{message} Use `{successor}` where this is a series and no array.")
+    return fix(call, message, call.function.rename(successor), safe=False)

@@ -1,7 +1,7 @@
 import ast
 
 from mlmigrate.api import Match, Node, Subscript, fix, rule
-from mlmigrate_codemods.pandas.common.frames import is_series
+from mlmigrate_codemods.pandas.common.frames import is_series, is_surely_table
 
 _ERROR = "Multi-dimensional indexing (e.g. `obj[:, None]`) is no longer supported"
 
@@ -22,8 +22,9 @@ def new_axis(node: Subscript) -> Match | None:
     was_seen = any(seen.is_a("pandas.Series", "pandas.Index") for seen in node.receiver.seen)
     if not (is_series(node.receiver) or (was_seen and node.has_failed_with(_ERROR))):
         return None
-    edit = node.receiver.replace("{x}.values", x=node.receiver)
-    return fix(node, "A series can no longer be given a second axis.", edit, safe=True)
+    is_sure = is_surely_table(node.receiver)
+    edit = node.receiver.replace("{x}.values" if is_sure else "numpy.asarray({x})", x=node.receiver)
+    return fix(node, "A series can no longer be given a second axis.", edit, safe=is_sure)
 
 
 def _adds_axis(index: Node) -> bool:

@@ -1,5 +1,5 @@
 from mlmigrate.api import Call, Match, Node, Operation, Subscript, fix, rule
-from mlmigrate_codemods.pandas.common.frames import is_frame
+from mlmigrate_codemods.pandas.common.frames import is_frame, may_be_array
 
 _METHODS = ("mean", "median", "std", "var", "sem", "skew", "kurt", "quantile", "corr", "cov", "sum")
 
@@ -37,6 +37,8 @@ def numeric_only(call: Call) -> Match | None:
     elif call.method == "sum":  # it has always joined text, except in groups
         return None
     if frame is None or not is_frame(frame) or all(map(_is_numeric, frame.origins())):
+        return None
+    if may_be_array(frame):  # which would refuse the keyword
         return None
     edit = call.add_argument("numeric_only", "True")
     return fix(call, f"`{call.method}` no longer skips columns of text.", edit, safe=False)

@@ -10,7 +10,13 @@ from mlmigrate.api import (
     is_project_member,
     rule,
 )
-from mlmigrate_codemods.pandas.common.frames import is_frame, is_series, may_be_table, table
+from mlmigrate_codemods.pandas.common.frames import (
+    is_frame,
+    is_series,
+    is_surely_table,
+    may_be_table,
+    table,
+)
 
 _METHODS = {
     "order": ("0.17", "sort_values"),
@@ -68,7 +74,8 @@ def _rewrite(call: Call, owner: Node, old: str) -> list[Edit]:
     if old in ("get_value", "set_value"):
         return _scalar_access(call, owner, is_store=old == "set_value")
     if old in ("reshape", "nonzero", "ravel"):
-        return [owner.replace("{series}.to_numpy()", series=owner)] if is_series(owner) else []
+        template = "{series}.to_numpy()" if is_surely_table(owner) else "numpy.asarray({series})"
+        return [owner.replace(template, series=owner)] if is_series(owner) else []
     if old == "sort":
         by = call.arg(0, "columns")
         if not is_frame(owner) or by is None or len(call.args) > 1:
