@@ -40,6 +40,7 @@ NO_COLUMNS = words(
 )
 
 _STRINGS = "pandas.core.strings.StringMethods"
+_DATES = ({"pandas.DatetimeIndex"}, {"pandas.PeriodIndex"})
 _CSV_READERS = words("read_csv read_table read_excel read_fwf")
 _KEEP_KIND = words(
     "append assign rename set_index reindex merge join shift diff cumsum interpolate where mask "
@@ -110,6 +111,10 @@ class PandasModel(Model):
             return _subscripted(receiver, indices[0])
         return None
 
+    def narrow(self, fact: Fact, test: str, holds: bool) -> Facts:
+        is_plain = isinstance(fact, Primitive | Container)
+        return [] if holds and is_plain and test in EITHER.classes else None
+
     def iterate(self, receiver: Fact) -> Facts:
         return [receiver.pair] if isinstance(receiver, Pairs) else None
 
@@ -139,6 +144,8 @@ def _is_text(value: Value) -> bool:
 
 
 def _labels_in(names: Value, call: Invocation) -> Labels:
+    if names and all(fact.library_classes in _DATES for fact in names):
+        return "text"
     labels = call.items(names)
     return "text" if labels.is_certain and _is_text(labels) else None
 
@@ -160,14 +167,20 @@ def _read(call: Invocation) -> Facts:
     columns: Labels = "range" if call.arg(None, "header").constant is None else "text"
     if names := call.arg(None, "names"):
         columns = _labels_in(names, call)
-    return [_built(FRAME, call, None if call.arg(None, "index_col") else "range", columns)]
+    rows: Labels = "range"
+    if index := call.arg(None, "index_col"):
+        is_one_column = type(index.constant) in (int, str)
+        rows = "text" if is_one_column and call.arg(None, "parse_dates").constant is True else None
+    return [_built(FRAME, call, rows, columns)]
 
 
 def _frame(call: Invocation) -> Labelled:
     data, names = call.arg(0, "data"), call.arg(2, "columns")
     is_dict = data.is_certain and {fact.type for fact in data.only(Container)} == {"dict"}
     columns = _labels_in(names or data, call) if names or is_dict else None
-    cells = call.values(data) if is_dict and not call.arg(1, "index") else Value()
+    if index := call.arg(1, "index"):
+        return _built(FRAME, call, _labels_in(index, call), columns)
+    cells = call.values(data) if is_dict else Value()
     is_plain = cells.is_certain and all(fact.type == "list" for fact in cells.of(Container))
     return _built(FRAME, call, "range" if is_plain else None, columns)
 

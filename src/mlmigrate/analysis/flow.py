@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from mlmigrate.analysis import builtins, terms
 from mlmigrate.analysis.graph import Cell, Slot
-from mlmigrate.analysis.values import Container, Fact, Imported
+from mlmigrate.analysis.values import UNKNOWN, Container, Fact, Imported, TooMany
 
 if TYPE_CHECKING:
     from mlmigrate.analysis.solver import Solver
@@ -45,7 +45,9 @@ class Flow:
         verdict = builtins.is_instance(fact, test.name)
         if verdict is not None:
             return [fact] if verdict == holds else []
-        answer = self._solver.models.narrow(fact, test.name, holds)
+        # Of too many things, only those of the class pass, which a model can say again.
+        subject = UNKNOWN if holds and isinstance(fact, TooMany) else fact
+        answer = self._solver.models.narrow(subject, test.name, holds)
         return [fact] if answer is None else answer
 
     def update(self, cell: Cell, term: terms.Update) -> None:

@@ -8,7 +8,7 @@ from mlmigrate.api import Fact, LibraryObject
 
 Kind = Literal["DataFrame", "Series"] | None
 Labels = Literal["range", "int", "text"] | None
-"""`range` is the default index, whose labels are the positions."""
+"""`range` is the default index, whose labels are the positions. Dates count as `text`."""
 
 
 def common_labels(*found: Labels) -> Labels:

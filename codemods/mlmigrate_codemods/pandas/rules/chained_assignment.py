@@ -5,6 +5,7 @@ from mlmigrate.api import (
     Call,
     Match,
     Node,
+    Primitive,
     Subscript,
     fix,
     is_discarded,
@@ -45,7 +46,12 @@ def _column(node: Node) -> tuple[Node, Node | str] | None:
     if is_guess and is_project_member(node, node.ast.attr):
         return None  # it is rather an object of the project's that holds a frame
     found = column_of(node)
-    return None if found is None or (isinstance(found[1], Node) and found[1].items()) else found
+    return None if found is None or (isinstance(found[1], Node) and _is_list(found[1])) else found
+
+
+def _is_list(key: Node) -> bool:
+    """What may also be one name is taken for that, since a change to a copy has no use."""
+    return bool(key.items()) and not any(fact.type is str for fact in key.value.of(Primitive))
 
 
 def _in_place(call: Call) -> Match | None:
