@@ -114,6 +114,37 @@ with tf.Session() as session:
         session.run([train, loss], {x: np.random.randn(6, 4)})
     loss.eval({x: np.ones((2, 4))})
 """
+SAVING = """\
+import tensorflow as tf
+tf.get_variable("w", [4, 2])
+with tf.Session() as session:
+    session.run(tf.global_variables_initializer())
+    tf.train.Saver().save(session, "./saved")
+"""
+RESTORING = """\
+import numpy as np
+import tensorflow as tf
+x = tf.placeholder(tf.float32, [None, 4])
+w, head = tf.get_variable("w", [4, 2]), tf.get_variable("head", [2, 1])
+loss = tf.reduce_mean(tf.square(tf.matmul(tf.matmul(x, w), head)))
+train = tf.train.GradientDescentOptimizer(0.1).minimize(loss)
+with tf.Session() as session:
+    session.run(tf.global_variables_initializer())
+    tf.train.Saver([w]).restore(session, "./saved")
+    session.run([train, loss], {x: np.ones((2, 4))})
+"""
+EARLY_TF_KERAS = """\
+import numpy as np, tensorflow as tf
+from tensorflow.keras.layers import Dense, Dropout
+x, y = np.random.randn(16, 4).astype("float32"), np.random.randn(16, 1).astype("float32")
+model = tf.keras.Sequential([Dense(8, "relu", input_shape=(4,)), Dropout(0.2), Dense(1)])
+model.compile("sgd", "mse")
+model.fit(x, y, 8, verbose=0)
+model.save_weights("model.h5")
+model.train_on_batch(x, y)
+model.load_weights("model.h5")
+model.predict(x)
+"""
 
 
 def test_python_2_draws_are_carried_over(verify):
@@ -199,3 +230,20 @@ def test_a_graph_is_followed_through_its_runs(verify):
     other_rate = GRAPH.replace("0.01", "0.01 if tf.__version__ < '2' else 0.011")
     first = verify("tensorflow 1.15", other_rate, "--tensorflow", "1.15")["first"]
     assert (first["kind"], first["line"], first["step"]) == ("update", 10, 1)
+
+
+def test_restored_weights_are_compared_and_not_carried_over(verify):
+    for name in ("saved", "other"):
+        saving = SAVING.replace("saved", name)
+        subprocess.run([old_python("tensorflow 1.15"), "-c", saving], check=True)
+    verdict = verify("tensorflow 1.15", RESTORING, "--tensorflow", "1.15")
+    assert (verdict["status"], verdict["compared"]["weights"]) == ("same", 1), verdict
+    other = RESTORING.replace('"./saved"', '"./saved" if tf.__version__ < "2" else "./other"')
+    first = verify("tensorflow 1.15", other, "--tensorflow", "1.15")["first"]
+    assert (first["kind"], first["line"]) == ("weights", 9)
+
+
+def test_the_keras_of_tensorflow_1_is_followed(verify):
+    verdict = verify("tensorflow 1.15", EARLY_TF_KERAS, "--tensorflow", "1.15")
+    assert (verdict["status"], verdict["steps"]) == ("same", 3), verdict
+    assert (verdict["compared"]["loss"], verdict["compared"]["weights"]) == (3, 4)
