@@ -23,6 +23,7 @@ NOT_RUN = {
     "the result needs a package that tests/libraries.txt lacks": words(
         """datasets/moved gensim/old-default gym/atari nltk/moved torchtext/retired"""
     ),
+    "only a run finds it, as one in test_run.py does": words("sklearn/column-names"),
     "it needs two GPUs": words("dataparallel/device"),
     "it is a bug on every release, whose effect a case prints": words(
         "torch/require-grad transformers/token-id"

@@ -496,6 +496,7 @@ def test_values_that_pass_through_one_helper_are_told_apart():
     tests = """\
 import pickle, random
 import numpy as np, pandas as pd, scipy.sparse, torch
+from sklearn.preprocessing import MaxAbsScaler
 
 def load(value):
     return pickle.loads(pickle.dumps(value))
@@ -536,11 +537,23 @@ def test_store():
 
 def test_series():
     assert load(pd.Index([1]))[:, None].tolist() == [[1]]
+
+def test_position():
+    kinds = [np.array([1, 2]), pd.Series([2, 1], [1, 0]), pd.Series([1, 2], ['a', 'b'])]
+    assert [values[0] for values in load(kinds)] == [1, 1, 1]
+
+def test_reduction():
+    assert list(np.max(load(pd.DataFrame([[1, 2]])))) == [1, 2]
+
+def test_column_names():
+    frame = load(pd.DataFrame({'a': [2], 0: [4]}))
+    assert MaxAbsScaler().fit_transform(frame).tolist() == [[1, 1]]
 """
     ranges = {"torch": "0.3", "python": "2.7", "numpy": "1.11", "scipy": "1.0", "pandas": "0.23"}
+    ranges |= {"sklearn": "0.19"}
     result = run({"test_it.py": tests}, ["pytest", "-q", "--tb=no"], ranges=ranges)
-    assert (result.problems, result.tests_after) == ((), (9, 0))
-    assert result.tests_before == (0, 9)
+    assert (result.problems, result.tests_after) == ((), (12, 0))
+    assert result.tests_before == (0, 12)
 
 
 def test_numbers_that_are_written_as_text_can_be_read_back():
