@@ -119,6 +119,15 @@ def all_cases():
     ]
 
 
+def crash_cases():
+    """Return the cases that only `migrate run` fixes. Each title starts with its rule."""
+    cases = parse_cases((FIXTURES.parent / "crashes.case").read_text("utf-8"), "")
+    for case in cases:
+        case.name = case.name.removeprefix(": ")
+        case.settings["prelude"] = "none"
+    return cases
+
+
 def lay_out(folder, files):
     for name, content in files.items():
         path = folder / name

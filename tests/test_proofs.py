@@ -5,7 +5,7 @@ from collections import defaultdict
 import pytest
 from packaging.version import Version
 
-from cases import all_cases
+from cases import all_cases, crash_cases
 from mlmigrate.api import words
 from mlmigrate.packs.installed import installed_packs
 
@@ -61,7 +61,7 @@ def gap_in(cases):
 @pytest.fixture(scope="module")
 def gaps():
     cases = defaultdict(list)
-    for case in all_cases():
+    for case in (*all_cases(), *crash_cases()):
         cases[case.rule].append(case)
     return {name: gap_in(cases[name]) for name in RULES}
 

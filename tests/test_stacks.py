@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from cases import all_cases, lay_out
+from cases import all_cases, crash_cases, lay_out
 from stacks import chosen_stacks, stack_for
 
 # test_fixtures.py shows that migrate turns each case's `before` into its `after`.
 RUNS = [
     pytest.param(case.settings[key], files, case, key, id=f"{key} {case.name}")
-    for case in all_cases()
+    for case in (*all_cases(), *crash_cases())
     for key, files in (("oracle", case.before), ("runs-on", case.after))
     if case.settings.get(key, "libraries") != "libraries"  # test_libraries.py runs those
 ]

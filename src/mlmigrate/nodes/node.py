@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import math
 from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -170,13 +171,16 @@ class Node:
         """
         return self._file.unit.seen.get(self.ast, ())
 
-    def has_failed_with(self, words: str) -> bool:
-        """Tell whether `migrate run` has met an error with these words on one of its lines."""
-        return any(
-            self.ast.lineno <= line <= self.ast.end_lineno and words in error
-            for line, errors in self._file.unit.errors.items()
-            for error in errors
-        )
+    @property
+    def errors(self) -> list[str]:
+        """These are the errors that `migrate run` has met on its lines."""
+        first, last = getattr(self.ast, "lineno", 0), getattr(self.ast, "end_lineno", math.inf)
+        met = self._file.unit.errors.items()
+        return [error for line, errors in met if first <= line <= last for error in errors]
+
+    def has_failed_with(self, *phrases: str) -> bool:
+        """Tell whether one of its `errors` has one of these phrases."""
+        return any(phrase in error for error in self.errors for phrase in phrases)
 
     @remembered
     def literal(self) -> object:

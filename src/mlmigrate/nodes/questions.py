@@ -32,6 +32,11 @@ def members_used(node: Node) -> set[str]:
     return {name for use in node.uses() if (name := attribute_on(use))}
 
 
+def has_crashed(node: Node) -> bool:
+    """Tell whether `migrate run` has met an error in it. As `only_if`, it spares plain runs."""
+    return bool(node.errors)
+
+
 def is_discarded(node: Node) -> bool:
     """Tell whether the expression is a whole statement, so that nothing takes its value."""
     return isinstance(node.parent.ast, ast.Expr)

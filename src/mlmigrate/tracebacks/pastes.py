@@ -23,11 +23,15 @@ def decoded(data: bytes) -> str:
     return data.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
 
 
+def without_colour(text: str) -> str:
+    return _COLOUR.sub("", text)
+
+
 def plain_lines(text: str) -> Iterator[str]:
     text = text.replace("call last):\\n", "call last):\\n\0")
     if "&quot;" in text or "&gt;" in text:
         text = html.unescape(text)
-    for line in re.split(r"\r\n|[\r\n]", _COLOUR.sub("", text).translate(_PLAIN)):
+    for line in re.split(r"\r\n|[\r\n]", without_colour(text).translate(_PLAIN)):
         # A JSON log holds a whole traceback in one string.
         inner = line.replace('\\"', '"').split("\\n") if "\0" in line else [line]
         yield from (part.replace("\0", "")[:_LONGEST_LINE].rstrip() for part in inner)

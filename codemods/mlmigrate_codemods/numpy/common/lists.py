@@ -4,6 +4,7 @@ import ast
 
 from mlmigrate.api import (
     Container,
+    Edit,
     Node,
     Primitive,
     Subscript,
@@ -15,6 +16,18 @@ from mlmigrate.api import (
 from mlmigrate_codemods.numpy.common.arrays import rank
 
 _RESIZING_METHODS = words("append extend insert pop remove clear")
+RAGGED_ERROR = "The requested array has an inhomogeneous shape"
+_AS_ARRAY = '''\
+def {name}(rows):
+    """Make an array as NumPy did before 1.24: of objects, if the rows differ in length."""
+    array = numpy.array(rows, dtype=object)
+    is_ragged = any(isinstance(item, (list, tuple, numpy.ndarray)) for item in array.flat)
+    return array if is_ragged else numpy.array(rows)'''
+
+
+def as_old_array(rows: Node, place: Node) -> Edit:
+    """Return an edit that puts the array of these rows in a place, whether they differ or not."""
+    return place.replace("{f}({x})", f=place.helper("array_of_rows", _AS_ARRAY), x=rows)
 
 
 def is_ragged(node: Node) -> bool:

@@ -2,11 +2,11 @@ import ast
 import re
 from collections.abc import Iterator
 
-from mlmigrate.api import Call, Match, Node, Operation, Subscript, fix, item_assignments, rule
+from mlmigrate.api import Call, Edit, Match, Node, Operation, Subscript, fix, item_assignments, rule
 from mlmigrate_codemods.numpy.common.arrays import indices, is_array, is_int, numeric, rank
 from mlmigrate_codemods.numpy.common.facts import ARRAY
 
-_CONVERTERS = ("builtins.float", "builtins.int", "math.exp", "math.log", "math.sqrt")
+CONVERTERS = ("builtins.float", "builtins.int", "math.exp", "math.log", "math.sqrt")
 _MESSAGE = "An array with a dimension is no longer a number."
 _STORE_ERROR = "setting an array element with a sequence"
 _FIELD = re.compile(r"%[-+ #\d.]*([a-zA-Z%])")
@@ -19,7 +19,7 @@ def _stores_and_formats(module: Node) -> Iterator[Node]:
 
 @rule(
     "numpy/one-element",
-    on=[*(f"{name}()" for name in _CONVERTERS), ast.BinOp, ast.Assign],
+    on=[*(f"{name}()" for name in CONVERTERS), ast.BinOp, ast.Assign],
     only_at=_stores_and_formats,
     changed="1.25",
     gone="2.4",
@@ -30,28 +30,50 @@ def one_element(node: Node) -> Match | None:
     """Take the number out of a one-element array with `.item()`.
 
     `float(a)`, `'%f' % a` and `b[0] = a` used to do so themselves. The array must be seen to have
-    a dimension.
+    a dimension, or come from a tensor of unknown rank.
 
          import numpy as np
         -action = int(np.random.choice(4, 1))
         +action = int(np.random.choice(4, 1).item())
     """
-    arrays = [number for number in _numbers(node) if is_array(number) and rank(number)]
+    arrays = [number for number in _numbers(node) if is_array(number) and _has_dimension(number)]
     if not arrays:
-        return _failed_store(node) if isinstance(node.ast, ast.Assign) else None
+        return _failed_store(node) if isinstance(node.ast, ast.Assign) else _failed_conversion(node)
     edits = [array.replace("{x}.item()", x=array) for array in arrays]
     return fix(arrays[0], _MESSAGE, *edits, safe=False)
+
+
+def _has_dimension(array: Node) -> bool:
+    """A model's output mostly has that of its batch, and `.item()` does no harm if it has none."""
+    if rank(array) is not None or not isinstance(array.parent, Call):
+        return bool(rank(array))
+    origins = array.origins()
+    return bool(origins) and all(isinstance(o, Call) and o.method == "numpy" for o in origins)
+
+
+def _failed_conversion(node: Node) -> Match | None:
+    numbers = _numbers(node) if node.has_failed_with("only 0-dimensional arrays") else []
+    singles = list(filter(had_one_element, numbers))
+    return fix(singles[0], _MESSAGE, *map(as_number, singles), safe=False) if singles else None
 
 
 def _failed_store(assignment: Node) -> Match | None:
     """A run has shown what the analysis cannot: the value may be a number at other times."""
     target, value = assignment.children("targets")[0], assignment.child("value")
-    arrays = [seen for seen in value.seen if seen.is_a(ARRAY) and seen.shape]
-    if not (arrays and isinstance(target, Subscript) and assignment.has_failed_with(_STORE_ERROR)):
-        return None
-    if any(set(seen.shape or ()) - {1} for seen in value.seen):
-        return None
-    return fix(value, _MESSAGE, value.replace("numpy.asarray({x}).item()", x=value), safe=False)
+    is_refused = isinstance(target, Subscript) and assignment.has_failed_with(_STORE_ERROR)
+    is_single = is_refused and had_one_element(value)
+    return fix(value, _MESSAGE, as_number(value), safe=False) if is_single else None
+
+
+def had_one_element(node: Node) -> bool:
+    """Tell whether a run has seen it as an array with dimensions, all of size 1."""
+    shapes = [seen.shape for seen in node.seen if seen.is_a(ARRAY) and seen.shape]
+    return {size for shape in shapes for size in shape} == {1}
+
+
+def as_number(node: Node) -> Edit:
+    """This also suits the times when it is a number already."""
+    return node.replace("numpy.asarray({x}).item()", x=node)
 
 
 def _numbers(node: Node) -> list[Node]:

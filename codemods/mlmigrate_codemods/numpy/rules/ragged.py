@@ -1,32 +1,37 @@
-from mlmigrate.api import Call, Match, Node, cannot_tell, fix, report, rule
+import ast
+
+from mlmigrate.api import Call, Match, Node, fix, rule
 from mlmigrate_codemods.numpy.common.arrays import is_array, rank
-from mlmigrate_codemods.numpy.common.lists import has_measured_rows, is_ragged
+from mlmigrate_codemods.numpy.common.lists import (
+    RAGGED_ERROR,
+    as_old_array,
+    has_measured_rows,
+    is_ragged,
+)
 from mlmigrate_codemods.numpy.common.rows import holds_sentences, rebuilt_from
 
 _CONSTRUCTORS = ("numpy.array", "numpy.asarray", "numpy.asanyarray")
 _SAVERS = ("numpy.save", "numpy.savez", "numpy.savez_compressed")
 _SAMPLERS = ("numpy.random.choice", "numpy.random.permutation")
+MAKERS = (*_CONSTRUCTORS, *_SAVERS, *_SAMPLERS)
 _MESSAGE = "Rows of different lengths make an array only with `dtype=object` now."
 
 
 @rule(
     "numpy/ragged",
-    on=[f"{name}()" for name in (*_CONSTRUCTORS, *_SAVERS, *_SAMPLERS)],
+    on=[f"{name}()" for name in MAKERS],
     changed="1.19",
     gone="1.24",
     errors=["VisibleDeprecationWarning: Creating an ndarray from ragged nested sequences"],
-    symptoms=[
-        "ValueError: setting an array element with a sequence. The requested array has an "
-        "inhomogeneous shape"
-    ],
+    symptoms=[f"ValueError: setting an array element with a sequence. {RAGGED_ERROR}"],
     clue=r"\b(np|numpy)\.(as)?array\(",
 )
 def ragged(call: Call) -> Match | None:
     """Pass `dtype=object` for a list whose rows differ in length.
 
     On rectangular data that would make a matrix of objects, so the rows must be seen to differ.
-    A list of encoded sentences is reported, and so is one whose rows the code measures. Arrays
-    that follow a number were taken for numbers, and get `.item()`.
+    A list of encoded sentences, or one whose rows the code measures, goes through a helper that
+    suits both kinds of data. Arrays that follow a number were taken for numbers, and get `.item()`.
 
          import numpy as np
         -tokens = np.array([[4, 8], [15]])
@@ -46,6 +51,8 @@ def ragged(call: Call) -> Match | None:
             return fix(call, _MESSAGE, call.add_argument("dtype", "object"), safe=True)
         edits = [rows.replace("numpy.array({x}, dtype=object)", x=rows) for rows in uneven]
         return fix(call, _MESSAGE, *edits, safe=True)
+    if sometimes := [rows for rows in lists if any(seen.is_ragged for seen in rows.seen)]:
+        return _suspect(call, sometimes[0], "its rows differed at times")
     if not call.project.ranges["numpy"].starts_before("1.24"):
         return None
     for rows in lists:
@@ -70,6 +77,10 @@ def _arrays_among_numbers(rows: Node) -> list[Node]:
     return others if all(is_array(item) and rank(item) for item in others) else []
 
 
-def _suspect(call: Call, rows: Node, evidence: str) -> Match:
-    advice = report(call, f"{_MESSAGE} Pass it if these differ.", evidence)
-    return cannot_tell(rows, meanwhile=advice)
+def _suspect(call: Call, rows: Node, evidence: str) -> Match | None:
+    """Code that also makes an array of objects of the rows has thought of the matter."""
+    if f"({rows.text}, dtype=object)" in ast.unparse(call.scope.ast):
+        return None
+    is_plain = call.qualname in _CONSTRUCTORS and len(call.args) == 1 and not call.keywords
+    edit = as_old_array(rows, call if is_plain else rows)
+    return fix(call, _MESSAGE, edit, safe=False, evidence=evidence)

@@ -1,8 +1,9 @@
 import ast
 
-from mlmigrate.api import Call, Match, Node, Subscript, item_assignments, report, rule
+from mlmigrate.api import Call, Match, Node, Subscript, fix, item_assignments, report, rule
 from mlmigrate_codemods.torch.common.evidence import (
     both_forms,
+    is_assigned,
     is_written_here,
     name_of,
     operands,
@@ -10,40 +11,64 @@ from mlmigrate_codemods.torch.common.evidence import (
 )
 from mlmigrate_codemods.torch.model.facts import Grad
 
+_OVERLAP = "some elements of the input tensor and the written-to"
+_PIECE = "is a view and is being modified inplace"
+
 
 @rule(
     "torch/in-place-write",
-    on=[ast.Assign, *both_forms("chunk", "split", "unbind")],
+    on=[ast.Assign, ast.AugAssign, *both_forms("chunk", "split", "unbind")],
     only_at=item_assignments,
     changed="1.7",
     silent=True,
     impact="crash",
     symptoms=[
-        "RuntimeError: Output 0 of SplitBackward0 is a view and is being modified inplace",
-        "RuntimeError: unsupported operation: some elements of the input tensor and the written-to",
+        f"RuntimeError: Output 0 of ... {_PIECE}",
+        f"RuntimeError: unsupported operation: {_OVERLAP}",
     ],
 )
 def in_place_write(node: Node) -> Match | None:
-    """Report writes that torch now refuses: to a piece of `chunk` or `split`, or from overlap.
+    """Keep writes that torch now refuses: to a piece of `chunk` or `split`, or from overlap.
 
-    The old result of `x[1:] = x[:-1]` depended on the order of the copy, and other views may
-    rely on a write to a piece, so nothing is edited.
+    `unsafe_chunk` and `unsafe_split` give pieces that may be changed, if nothing else uses the
+    whole. The old result of `x[1:] = x[:-1]` depended on the order of the copy, so the source is
+    cloned only where `migrate run` has seen the write fail.
     """
     if isinstance(node, Call):
-        whole = operands(node)[0]
-        pieces = node.item_uses() if tensor(whole).grad >= Grad.LEAF else ()
-        write = next(filter(is_written_here, pieces), None)
-        advice = "Compute it out of place, or take the pieces by slicing."
-        message = f"A piece of `{name_of(node)}` can no longer be changed in place. {advice}"
-        evidence = f"it comes from `{node.text}` at {node.where}"
-        return report(write, message, evidence) if write else None
-    target, source = node.children("targets")[0], node.child("value")
+        return _written_piece(node)
+    source = node.child("value")
+    if node.has_failed_with(_OVERLAP):
+        edit = source.replace("{x}.clone()", x=source)
+        return fix(source, "Source and target overlap, which raises now.", edit, safe=False)
+    target = next(iter(node.children("targets")), None)
     if not (isinstance(target, Subscript) and isinstance(source, Subscript)):
         return None
     is_same = tensor(target.receiver) and target.receiver.is_spelt_like(source.receiver)
     if is_same and _is_shifted(target.index, source.index):
         return report(source, "Source and target overlap, which raises now. Clone the source.")
     return None
+
+
+def _written_piece(call: Call) -> Match | None:
+    whole, name = operands(call)[0], name_of(call)
+    is_tracked = tensor(whole).grad >= Grad.LEAF
+    writes = filter(is_written_here, call.item_uses() if is_tracked or call.project.has_run else ())
+    write = next((each for each in writes if is_tracked or each.has_failed_with(_PIECE)), None)
+    if write is None or whole is None:
+        return None
+    message = f"A piece of `{name}` can no longer be changed in place."
+    evidence = f"it comes from `{call.text}` at {call.where}"
+    if name == "unbind" or _has_other_readers(whole) or "split_size_or_sections" in call.keywords:
+        advice = "Compute it out of place, or take the pieces by slicing."
+        return report(write, f"{message} {advice}", evidence)
+    edit = call.function.rename(f"unsafe_{name}" if call.receiver else f"torch.unsafe_{name}")
+    return fix(write, message, edit, safe=False, evidence=evidence)
+
+
+def _has_other_readers(whole: Node) -> bool:
+    """Autograd would not know of the write when it goes back through those."""
+    uses = (use for use in whole.definition.uses() if use.scope == whole.scope)
+    return any(use not in (whole, whole.definition) and not is_assigned(use) for use in uses)
 
 
 def _is_shifted(first: Node, second: Node) -> bool:

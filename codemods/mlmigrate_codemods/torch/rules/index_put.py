@@ -1,7 +1,21 @@
 import ast
 
-from mlmigrate.api import Call, Match, Node, Subscript, fix, item_assignments, provenance, rule
+from mlmigrate.api import (
+    Call,
+    Edit,
+    Match,
+    Node,
+    Subscript,
+    fix,
+    item_assignments,
+    provenance,
+    rule,
+)
+from mlmigrate_codemods.torch.common.crashes import seen_shapes
 from mlmigrate_codemods.torch.common.evidence import is_always_tensor, tensor
+
+_ERROR = "Index put requires the source and destination dtypes match"
+_MESSAGE = "The dtypes have to match now."
 
 
 @rule(
@@ -9,7 +23,7 @@ from mlmigrate_codemods.torch.common.evidence import is_always_tensor, tensor
     on=ast.Assign,
     only_at=item_assignments,
     changed="1.2",
-    symptoms=["RuntimeError: Index put requires the source and destination dtypes match"],
+    symptoms=[f"RuntimeError: {_ERROR}"],
 )
 def index_put(statement: Node) -> Match | None:
     """Convert what is assigned through a tensor index to the target's dtype.
@@ -23,6 +37,8 @@ def index_put(statement: Node) -> Match | None:
         return None
     if isinstance(value, Call) and value.method == "to":
         return None
+    if statement.has_failed_with(_ERROR) and seen_shapes(value):
+        return fix(value, _MESSAGE, _converted(value, target), safe=False)
     indices = target.index.children("elts") or [target.index]
     if not any(tensor(index) and 0 not in tensor(index).ranks for index in indices):
         return None
@@ -33,5 +49,8 @@ def index_put(statement: Node) -> Match | None:
     is_sure = tensor(target.receiver).has_sure_dtype and tensor(value).has_sure_dtype
     if not is_sure or wanted & given or 0 in tensor(value).ranks or not is_always_tensor(value):
         return None
-    edit = value.replace("{y}.to({x}.dtype)", y=value, x=target.receiver)
-    return fix(value, "The dtypes have to match now.", edit, safe=True, evidence=provenance(value))
+    return fix(value, _MESSAGE, _converted(value, target), safe=True, evidence=provenance(value))
+
+
+def _converted(value: Node, target: Subscript) -> Edit:
+    return value.replace("{y}.to({x}.dtype)", y=value, x=target.receiver)

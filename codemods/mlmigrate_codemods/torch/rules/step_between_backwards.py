@@ -1,9 +1,25 @@
 import ast
+import re
 
-from mlmigrate.api import Attribute, Call, Match, Name, Node, Project, end_of, report, rule
+from mlmigrate.api import Attribute, Call, Match, Name, Node, Project, end_of, fix, report, rule
+from mlmigrate_codemods.torch.common.evidence import versions
 from mlmigrate_codemods.torch.common.training import is_scheduler
 
 _CUTS = ("detach", "item", "data", "numpy", "size", "shape")
+# A weight is a leaf, or the transpose of one.
+_WEIGHT_ERROR = re.compile(
+    r"by an inplace operation: \[.*\]\](?:, which .* (?:T|AsStrided)\w*,)? is at"
+)
+_MESSAGE = "The weights have changed since the forward pass, which `backward` now refuses."
+_HELPER = '''\
+def {name}(optimizer):
+    """Step as torch 1.4 did, so that a graph from before the step can still go backward.
+
+    Such a pass mixes the old activations with the new weights, as it always has.
+    """
+    weights = tuple(weight for group in optimizer.param_groups for weight in group['params'])
+    with torch.autograd._unsafe_preserve_version_counter(weights):
+        return optimizer.step()'''
 
 
 @rule(
@@ -17,17 +33,24 @@ _CUTS = ("detach", "item", "data", "numpy", "size", "shape")
     ],
 )
 def step_between_backwards(call: Call) -> Match | None:
-    """Report a `backward` through a model that an optimizer has stepped since its forward pass.
+    """Let a `backward` go through a model that an optimizer has stepped since its forward pass.
 
     It raises now. It used to mix the old activations with the new weights, which neither stepping
-    later nor running the model again reproduces, so the choice is yours.
+    later nor running the model again reproduces. A helper steps without telling autograd, which
+    keeps the old numbers. It needs torch 2.7, so for an older target the place is reported.
     """
+    if any(map(_WEIGHT_ERROR.search, call.errors)):
+        *_, module = call.ancestors
+        steps = _steps_in(call.scope)
+        earlier = [step for step in steps if end_of(step) < end_of(call)]
+        return _unnoticed(call, earlier or steps or _steps_in(module))
     if call.receiver is None or call.scope not in call.project.shared(_stepping_scopes):
         return None
     earlier = [n for n in call.scope.walk() if isinstance(n, Call) and n.scope == call.scope]
     earlier = [node for node in earlier if end_of(node) < end_of(call)]
-    steps = [n for n in earlier if n.method == "step" and not is_scheduler(n.receiver)]
+    steps = [step for step in _steps_in(call.scope) if step in earlier]
     passes = _calls_behind(call.receiver) if steps else []
+    culprits = []
     for step in steps:
         if _excludes(step, call) or step.receiver is None:
             continue
@@ -39,12 +62,26 @@ def step_between_backwards(call: Call) -> Match | None:
         )
         is_guess = not owned and is_kept and end_of(call.receiver.definition) < end_of(step)
         if is_guess or any(owned.intersection(run.function.origins()) for run in stale):
-            message = (
-                "The weights have changed since the forward pass, which `backward` now refuses. "
-                "Step after both backward passes, or run the model again."
-            )
-            return report(call, message, f"`{step.text}` is at {step.where}")
-    return None
+            culprits.append(step)
+    return _unnoticed(call, culprits)
+
+
+def _steps_in(scope: Node) -> list[Call]:
+    calls = (node for node in scope.walk() if isinstance(node, Call) and node.method == "step")
+    # An environment is stepped with an action, and a scaler with its optimizer.
+    return [call for call in calls if not (call.args or is_scheduler(call.receiver))]
+
+
+def _unnoticed(backward: Call, steps: list[Call]) -> Match | None:
+    if not steps:
+        return None
+    evidence = f"`{steps[0].text}` is at {steps[0].where}"
+    if not versions(backward).reaches("2.7"):
+        advice = "Step after both backward passes, or run the model again."
+        return report(backward, f"{_MESSAGE} {advice}", evidence)
+    helper = steps[0].helper("step_unnoticed", _HELPER)
+    edits = [step.replace("{f}({x})", f=helper, x=step.receiver or step) for step in steps]
+    return fix(backward, _MESSAGE, *edits, safe=False, evidence=evidence)
 
 
 def _stepping_scopes(project: Project) -> set[Node]:

@@ -1,11 +1,15 @@
 import ast
 
-from mlmigrate.api import Attribute, Match, Name, Node, fix, provenance, report, rule
+from mlmigrate.api import Attribute, Call, Edit, Match, Name, Node, fix, provenance, report, rule
 from mlmigrate_codemods.torch.common.evidence import tensor
 from mlmigrate_codemods.torch.model.facts import TENSOR, Grad, Tensor
 
 _ERROR = "Boolean value of Tensor with more than one value is ambiguous"
 _MESSAGE = "A Variable was true whatever it held. A tensor of several elements raises when tested."
+_HELPER = '''\
+def {name}(value):
+    """A Variable was true whatever it held."""
+    return torch.is_tensor(value) or value'''
 
 
 @rule(
@@ -69,25 +73,37 @@ def _may_be_weight(node: Node) -> bool:
 
 
 def _failed_tests(node: Node) -> Match | None:
-    if not node.project.has_run or isinstance(getattr(node.ast, "op", None), ast.Or | ast.unaryop):
-        return None  # `or` gives the tested value itself
+    if not node.project.has_run:
+        return None
     is_choice = isinstance(node.ast, ast.BoolOp)
-    tests = node.children("values")[:-1] if is_choice else [node.child("test")]
+    tests = node.children("values")[:-1] if is_choice else _tested(node)
     failing = list(filter(_was_ambiguous, tests))
     if not failing:
         return None
-    edits = [test.replace(_presence(test, is_choice), x=test) for test in failing]
+    if is_choice and isinstance(node.ast.op, ast.Or):  # it gives the tested value itself
+        *firsts, last = node.children("values")
+        template = "{x} if torch.is_tensor({x}) else {x} or {y}"
+        edits = [node.replace(template, x=firsts[0], y=last)] if len(firsts) == 1 else []
+        return fix(failing[0], _MESSAGE, *edits, safe=False) if edits else None
+    edits = [_truth(test, is_choice) for test in failing]
     return fix(failing[0], _MESSAGE, *edits, safe=False)
 
 
 def _was_ambiguous(test: Node) -> bool:
     was_long = any(s.is_a(TENSOR) and any(n > 1 for n in s.shape or ()) for s in test.seen)
     is_variable = isinstance(test, Name | Attribute) and test.is_pure
-    return is_variable and was_long and test.has_failed_with(_ERROR)
+    return was_long and test.has_failed_with(_ERROR) and (is_variable or _is_own_call(test))
 
 
-def _presence(test: Node, is_result: bool) -> str:
+def _is_own_call(test: Node) -> bool:
+    """A library's function that gives a mask was refused as a test even then."""
+    return isinstance(test, Call) and bool(test.callees)
+
+
+def _truth(test: Node, is_result: bool) -> Edit:
     """`and` gives a false operand as its result, which therefore has to stay what it is."""
     if not is_result and all(seen.is_a(TENSOR, "builtins.NoneType") for seen in test.seen):
-        return "{x} is not None"
-    return "torch.is_tensor({x}) or {x}"
+        return test.replace("{x} is not None", x=test)
+    if isinstance(test, Call):  # it must run only once
+        return test.replace("{f}({x})", f=test.helper("as_condition", _HELPER), x=test)
+    return test.replace("torch.is_tensor({x}) or {x}", x=test)

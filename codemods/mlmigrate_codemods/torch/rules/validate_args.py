@@ -1,31 +1,55 @@
-from mlmigrate.api import Call, Match, method_called_on, report, rule
+from mlmigrate.api import Call, Match, fix, method_called_on, rule, words
 
-_BOUNDED = ("Bernoulli", "Beta", "Binomial", "Dirichlet", "Exponential", "Gamma", "LogNormal")
-_NAMES = [*_BOUNDED, "Multinomial", "OneHotCategorical", "Poisson", "Uniform"]
+_BOUNDED = words(
+    """Bernoulli Beta Binomial Dirichlet Exponential Gamma LogNormal Multinomial OneHotCategorical
+    Poisson Uniform"""
+)
+_OTHERS = words(
+    """Categorical Cauchy Gumbel Laplace MultivariateNormal Normal RelaxedBernoulli
+    RelaxedOneHotCategorical StudentT"""
+)
+_BAD_VALUE = ("Expected value argument", "value argument to log_prob must be a Tensor")
 
 
 @rule(
     "torch/validate-args",
-    on=[f"torch.distributions.{name}()" for name in _NAMES],
+    on=[f"torch.distributions.{name}()" for name in sorted(_BOUNDED | _OTHERS)],
     changed="1.8",
     silent=True,
     impact="crash",
-    symptoms=["ValueError: Expected value argument to be within the support"],
+    symptoms=[
+        "ValueError: Expected value argument ... to be within the support",
+        "ValueError: Expected parameter ... to satisfy the constraint",
+    ],
 )
 def validate_args(call: Call) -> Match | None:
-    """Report `log_prob` of outside data under a distribution with a bounded support.
+    """Pass `validate_args=False`, the old default, where data from outside is scored.
 
-    Values are checked now, so grey pixels under a Bernoulli raise. Whether yours do depends on
-    the data.
+    Values are checked now, so grey pixels under a Bernoulli raise. That concerns distributions
+    with a bounded support, and any other whose check `migrate run` has seen fail.
+
+         pixels = torch.full((2,), 0.3)
+        -score = torch.distributions.Bernoulli(0.5).log_prob(pixels)
+        +score = torch.distributions.Bernoulli(0.5, validate_args=False).log_prob(pixels)
     """
     if call.passes(None, "validate_args") or call.project.has_word("default_validate_args"):
         return None
-    for scoring in filter(None, map(method_called_on, call.uses())):
-        origins = [o for value in scoring.args[:1] for o in value.origins()]
+    evidence = _reason(call)
+    if evidence is None:
+        return None
+    edit = call.add_argument("validate_args", "False")
+    return fix(call, "Values outside the support raise now.", edit, safe=False, evidence=evidence)
+
+
+def _reason(call: Call) -> str | None:
+    if call.has_failed_with("Expected parameter"):
+        return "its parameters were refused"
+    is_bounded = (call.qualname or "").rpartition(".")[2] in _BOUNDED
+    uses = call.uses() if is_bounded or call.project.has_run else ()
+    for scoring in filter(None, map(method_called_on, uses)):
+        origins = [origin for value in scoring.args[:1] for origin in value.origins()]
         is_drawn = all(isinstance(o, Call) and "sample" in (o.method or "") for o in origins)
-        if scoring.method == "log_prob" and not is_drawn:
-            message = (
-                "Values outside the support raise now. If any are, pass `validate_args=False`."
-            )
-            return report(call, message, f"data is scored at {scoring.where}")
+        is_suspect = is_bounded and scoring.method == "log_prob" and not is_drawn
+        if is_suspect or scoring.has_failed_with(*_BAD_VALUE):
+            return f"data is scored at {scoring.where}"
     return None

@@ -103,6 +103,11 @@ def _causes(project: Project) -> list[tuple[Node, str]]:
     """Return what makes it matter for every `zero_grad` of a program."""
     shares = filter(_shares_gradient, project.mentioning("grad", ast.Assign))
     causes = [(node, f"gradients are shared by assignment at {node.where}") for node in shares]
+    for grad in project.mentioning("grad", ast.Attribute) if project.has_run else ():
+        # One that was never anything else has had no `backward`, which `zero_grad` cannot help.
+        kinds = {seen.is_a("builtins.NoneType") for seen in grad.seen}
+        if _is_grad(grad) and kinds == {True, False} and grad.has_failed_with("NoneType"):
+            causes.append((grad, f"`{grad.text}` was None at {grad.where}"))
     for node in project.mentioning("def forward", ast.FunctionDef):
         is_forward = isinstance(node, Function) and node.name == "forward"
         inputs = node.child("args").children("args")[1:] if is_forward else []

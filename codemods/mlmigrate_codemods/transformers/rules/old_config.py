@@ -1,8 +1,10 @@
 import ast
 
+from packaging.version import Version
+
 from mlmigrate.api import Call, Match, fix, rule
 from mlmigrate_codemods.transformers.common.checkpoints import checkpoint_name, checkpoint_of
-from mlmigrate_codemods.transformers.common.evidence import built_classes, predates
+from mlmigrate_codemods.transformers.common.evidence import built_classes, predates, versions
 from mlmigrate_codemods.transformers.common.releases import FIRST_PACKAGE
 
 _HELPER = '''\
@@ -43,7 +45,9 @@ def may_hold_old_config(call: Call) -> bool:
         return False
     nodes = call.project.mentioning("bert_config.json")
     is_named = any(str(node.literal).endswith("bert_config.json") for node in nodes)
-    return is_named or predates(call, classes, "0.6")
+    # The helper does no harm to later code, and the import cannot move while this waits.
+    is_open = versions(call).earliest < Version("0.6") <= versions(call).latest
+    return is_named or is_open or predates(call, classes, "0.6")
 
 
 def can_name_config(call: Call) -> bool:

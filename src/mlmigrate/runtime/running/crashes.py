@@ -13,6 +13,7 @@ from mlmigrate.runtime.running.traces import Record, Trace
 from mlmigrate.runtime.scratch import ScratchCopy
 from mlmigrate.tracebacks.failures import Failure, Frame
 from mlmigrate.tracebacks.parsing import read_failures
+from mlmigrate.tracebacks.pastes import without_colour
 
 _COMPARED = 80  # characters of a headline, since a runner may shorten it
 _MOST_WITHOUT_TESTS = 5
@@ -40,7 +41,9 @@ class Crash:
 def was_printed(record: Record, output: str) -> bool:
     """Tell whether an error is in the output. Its message may start on a line of its own."""
     kind, _, first_line = _headline(record)[:_COMPARED].partition(": ")
-    return bool(re.search(rf"{re.escape(kind)}:?\s*{re.escape(first_line)}", output))
+    return bool(
+        re.search(rf"{re.escape(kind)}:?\s*{re.escape(first_line)}", without_colour(output))
+    )
 
 
 def crashes_in(trace: Trace, output: str, pages: Sequence[Page], copy: ScratchCopy) -> list[Crash]:

@@ -8,6 +8,7 @@ from packaging.version import Version
 
 from mlmigrate.explain.causes import Diagnosis, diagnose
 from mlmigrate.explain.failing_project import FailingProject
+from mlmigrate.explain.messages import fitting_rules
 from mlmigrate.explain.search import Cause
 from mlmigrate.packs import run_rules
 from mlmigrate.packs.installed import find_rule, installed_packs, pack_of
@@ -51,7 +52,11 @@ class Learner:
         knowledge = replace(knowledge, changes=(*knowledge.changes, *seen))
         diagnoses = []
         for crash in last.crashes[:MOST_CRASHES]:
-            if all(line_of(change) != crash.place for change in seen):
+            at_line = [change for change in seen if line_of(change) == crash.place]
+            if cures := _cures(crash, at_line):
+                attempts = (*knowledge.attempts, Attempt(crash, cures))
+                knowledge = replace(knowledge, attempts=attempts)
+            if not at_line:
                 diagnoses.append(diagnose(crash.failure, project))
                 knowledge = self._with_cure(knowledge, crash, diagnoses[-1], project.plan)
         return Lesson(knowledge, project, witness, diagnoses)
@@ -102,6 +107,12 @@ class Learner:
             if change.finding.rule == run_rules.repair.id
         )
         return Attempt(crash, changes, repair) if changes else None
+
+
+def _cures(crash: Crash, changes: Sequence[Change]) -> tuple[Change, ...]:
+    """Return those whose rules name this error. They are to go again if it stays."""
+    rules = {rule.id for rule in fitting_rules(crash.failure)} if changes else set()
+    return tuple(change for change in changes if change.finding.rule in rules)
 
 
 def _errors(last: Round) -> Errors:

@@ -81,6 +81,9 @@ class _Loop:
         plan = replanner.extended(knowledge.changes) if knowledge.changes else replanner.plain
         documents = replanner.sources.documents.values()
         pages = pages_of((d for d in documents if d.location.is_relative_to(copy.project)), plan)
+        # A cell is known only by its text, which the notebooks of one project often share.
+        command = " ".join(self._task.command.words)
+        pages.sort(key=lambda page: page.document.location.name not in command)
         copy.reset(migrated_files(plan))
         probe.prepare(pages, contents_of(plan).doubts, self._watches)
         self._rounds += 1
