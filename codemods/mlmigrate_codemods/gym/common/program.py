@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from mlmigrate.api import Attribute, Call, Edit, Function, Instance, Node, Unknown
+from mlmigrate.api import Attribute, Call, Edit, Function, Instance, Node, Unknown, attribute_on
 from mlmigrate_codemods.gym.common.environments import (
     class_around,
     classes_in,
@@ -86,11 +86,18 @@ class Program:
         """Tell whether it follows gymnasium's protocol after the change."""
         if is_super(node):
             return class_around(node) in self.classes
+        if self.has_other_protocol(node):
+            return False
         if kinds_of(node) or kind_of(node.qualname or ""):
             return True
         if node.value.of(Instance):
             return any(method.parent in self.classes for method in node.members("step"))
         return self.seems_environment(node) and not self._has_rival(node)
+
+    def has_other_protocol(self, node: Node) -> bool:
+        return any(
+            node.path == other.path and node.is_spelt_like(other) for other in self._strangers
+        )
 
     def seems_environment(self, node: Node) -> bool:
         """Tell whether a value of unknown origin is named or stepped as one environment is."""
@@ -112,6 +119,16 @@ class Program:
         """Tell whether it could as well be a class of the project's that keeps the old protocol."""
         rivals = [cls for cls in self._lookalikes if cls not in self.classes]
         return bool(rivals) and class_around(node) not in [*rivals, *self.classes]
+
+    @cached_property
+    def _strangers(self) -> list[Node]:
+        """These follow another protocol, as their `step` gives a record and gym's a plain tuple."""
+        return [
+            step.receiver
+            for step in self._steps
+            if step.receiver
+            and any(use.scope == step.scope and attribute_on(use) for use in step.uses())
+        ]
 
     @cached_property
     def _all_classes(self) -> list[Node]:

@@ -130,7 +130,9 @@ def report_unclear(program: Program) -> None:
             if not isinstance(node, Attribute) or node.name != method or node.parent in ported:
                 continue
             is_called = isinstance(node.parent, Call) and node.parent.function == node
-            if is_called and is_discarded(node.parent):
+            if (is_called and is_discarded(node.parent)) or program.has_other_protocol(
+                node.receiver
+            ):
                 continue
             if kinds_of(node.receiver) or program.seems_environment(node.receiver):
                 program.reports[node] = (
