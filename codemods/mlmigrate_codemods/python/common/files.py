@@ -184,7 +184,9 @@ def _makes_bytes(root: Node) -> bool:
 
 def meets_bytes(piece: Node) -> bool:
     around = method_called_on(piece) or piece.parent
-    return last_word(around) in _BYTES_USERS or any(map(_is_binary_literal, around.children()))
+    choices = (child for child in around.children() if isinstance(child.ast, ast.IfExp))
+    others = [*around.children(), *(branch for choice in choices for branch in choice.children())]
+    return last_word(around) in _BYTES_USERS or any(map(_is_binary_literal, others))
 
 
 def _is_used_by_offset(handle: Node) -> bool:
