@@ -36,6 +36,10 @@ tok = BertTokenizer.from_pretrained('bert')
 tok.max_len = 8
 print(tok.max_len)
 """
+SCALED = """\
+from torchvision import transforms
+shrink = transforms.Scale((10, 4))
+"""
 WRAPPED = """\
 import torch.nn as nn
 class Net(nn.Module):
@@ -55,8 +59,9 @@ print(net.beam)
         (LABELS, {"torchvision": "0.2"}, "torchvision/dataset-attribute", "targets = [0]"),
         (LENGTH, {"transformers": "2.11"}, "transformers/tokenizer-member", "max_length = 8"),
         (WRAPPED, {"torch": "1.4"}, "dataparallel/attribute", "net.module.beam = 5"),
+        (SCALED, {"torchvision": "0.1"}, "torchvision/renamed", "Resize((4, 10))"),
     ],
-    ids=["keepdim", "input order", "rate", "labels", "length", "wrapper"],
+    ids=["keepdim", "input order", "rate", "labels", "length", "wrapper", "sizes"],
 )
 def test_the_fix_for_a_crash_keeps_the_numbers(code, ranges, rule, entailed, project):
     lay_out(project, {"main.py": code})

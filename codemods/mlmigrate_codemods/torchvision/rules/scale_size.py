@@ -1,8 +1,9 @@
 import ast
 
-from mlmigrate.api import Call, Container, Match, Table, fix, report, rule
+from mlmigrate.api import Call, Container, Match, Moves, fix, report, rule
 
 _SCALE = "torchvision.transforms.Scale"
+SCALE = Moves("torchvision", {"0.2": {_SCALE: "torchvision.transforms.Resize"}})
 _MESSAGE = "`Scale` took (width, height) in 0.1, and `Resize` takes (height, width)."
 
 
@@ -31,7 +32,7 @@ def scale_size(call: Call) -> Match | None:
     if len(sides) == 2 and sides[0].is_spelt_like(sides[1]):
         return None
     # The old name is the only sign of the old order, so both go together.
-    renaming = Table.above(__file__).moves.match(call.function)
+    renaming = SCALE.match(call.function)
     if not (renaming or is_renamed) or not size.value.only(Container):
         return report(call, f"{_MESSAGE} Swap the two.")
     if isinstance(size.ast, ast.Tuple | ast.List) and len(sides) == 2 and size.is_pure:
