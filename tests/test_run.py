@@ -36,8 +36,20 @@ def train(*data, verbose=False, **options):
 class Base:
     def __init__(self, batch_size=1):
         self.batch_size = batch_size
+    def is_ready(self):
+        return True
+def decompose(series, weights=None, period=None, vector_size=1, skip_header=False):
+    return series, period, vector_size
+def layer(units=1, **options):
+    if options:
+        raise ValueError(f"Unrecognized keyword arguments: {options}")
+    return units
+def compiled(function):
+    code = function.__code__
+    frame = f'File "{code.co_filename}", line {code.co_firstlineno + 1}, in f  *'
+    raise TypeError(f"in user code:\\n\\n    {frame}\\n        x\\n\\n    KeyError: 'inner'")
 """,
-    "acme/files.py": "def read():\n    return 'text'\n",
+    "acme/files.py": "def read():\n    return 'text'\ndef size():\n    return 4\n",
     "acme/io.py": "",
     "acme/_solver.py": "def _step():\n    return 'stepped'\n",
     "outdated.py": "raise TypeError('made for another acme')\n",
@@ -189,6 +201,48 @@ def test_a_keyword_is_repaired_where_the_library_hands_it_on():
     assert (result.status, printed(result)[-1]) == ("passed", "4")
 
 
+def test_a_keyword_gets_the_one_parameter_that_is_akin_to_it_or_missing():
+    code = """\
+import acme
+print(acme.decompose(observed=[1], freq=7, size=3, n_jobs=2), acme.layer(num_units=5, verbose=1))
+"""
+    result = run({"main.py": code})
+    assert added_lines(result) == [
+        "print(acme.decompose(series=[1], period=7, vector_size=3), acme.layer(units=5))"
+    ]
+    assert printed(result)[-1] == "([1], 7, 3) 5"
+
+
+def test_members_several_imported_names_and_a_bundled_package_are_followed():
+    code = """\
+import acme
+from acme.text import read, size
+from acme.externals import json
+model = acme.Base()
+def unused(other):
+    return model.isReady(), other.isReady()
+print(model.isReady(), json.dumps([read(), size()]))
+"""
+    result = run({"main.py": code})
+    assert "return model.is_ready(), other.isReady()" in added_lines(result)
+    assert (result.status, printed(result)[-1]) == ("passed", 'True ["text", 4]')
+
+
+def test_an_error_that_a_library_quotes_is_placed_in_the_function_that_it_compiled():
+    code = "import acme\ndef step():\n    return 1\nacme.compiled(step)\n"
+    (problem,) = run({"main.py": code}).problems
+    assert (problem.error, problem.where) == ("KeyError: 'inner'", "main.py:3")
+
+
+def test_an_error_that_is_printed_in_colour_is_still_repaired():
+    code = """\
+import acme, sys
+sys.excepthook = lambda kind, error, _: print(f"\\x1b[31m{kind.__name__}\\x1b[39m: {error}")
+acme.fit([], n_steps=2)
+"""
+    assert run({"main.py": code}).status == "passed"
+
+
 def test_what_was_seen_to_be_a_dict_has_its_view_listed():
     result = run({"main.py": "import json\nprint(json.loads('{\"a\": 7}').values()[0])\n"})
     assert (result.status, result.rounds, printed(result)[-1]) == ("passed", 2, "7")
@@ -232,6 +286,8 @@ def test_a_repair_that_gets_no_further_is_withdrawn():
         ("acme.fit([], shuffle=False)", "unknown"),
         ("acme.fit([], num_stpes=1)", "unknown"),
         ("acme.scale([1], 'a label')", "unknown"),
+        ("acme.decompose([], header=True)", "unknown"),
+        ("acme.decompose(seris=[])", "unknown"),
     ],
 )
 def test_what_is_no_migration_is_named_and_gets_no_edit(statement, kind):

@@ -3,8 +3,9 @@
 import ast
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
-from mlmigrate.nodes.kinds import Call
+from mlmigrate.nodes.kinds import Attribute, Call
 from mlmigrate.nodes.node import Node, file_of
 from mlmigrate.nodes.project import Project
 from mlmigrate.packs import run_rules
@@ -14,7 +15,18 @@ from mlmigrate.source.text import Position
 
 
 @dataclass(frozen=True)
-class MovedName:
+class MovedNames:
+    moves: tuple[tuple[str, str], ...]
+    """Each is an old name and its new one. They are all of one package."""
+
+
+@dataclass(frozen=True)
+class RenamedMember:
+    """It holds for the attribute that failed, and for others of that name on a like object."""
+
+    path: str
+    end: Position
+    evidence: str
     old: str
     new: str
 
@@ -34,16 +46,38 @@ class CallRepair:
     idle_if_none: tuple[str, ...] = ()
 
 
-Repair = MovedName | CallRepair
+Repair = MovedNames | RenamedMember | CallRepair
 
 
 def repair_pack(repairs: Sequence[Repair]) -> Pack:
     calls = _CallMatcher([repair for repair in repairs if isinstance(repair, CallRepair)])
     rules = [replace(run_rules.repair, on=(ast.Call,), match=calls.match)]
-    for name in (repair for repair in repairs if isinstance(repair, MovedName)):
-        moves = Moves(name.old.partition(".")[0], {ALWAYS: {name.old: name.new}})
-        rules.append(replace(run_rules.repair, on=tuple(moves.triggers), match=moves.match))
+    for repair in repairs:
+        if isinstance(repair, MovedNames):
+            package = repair.moves[0][0].partition(".")[0]
+            moves = Moves(package, {ALWAYS: dict(repair.moves)})
+            rules.append(replace(run_rules.repair, on=tuple(moves.triggers), match=moves.match))
+        elif isinstance(repair, RenamedMember):
+            matcher = partial(_renamed, repair)
+            rules.append(replace(run_rules.repair, on=(ast.Attribute,), match=matcher))
     return Pack("run", ["0"], rules)
+
+
+def _renamed(repair: RenamedMember, member: Attribute) -> Match | None:
+    if member.name != repair.old or not isinstance(member.ast.ctx, ast.Load):
+        return None
+    namesakes = member.project.mentioning(repair.old, ast.Attribute)
+    failed = next((node for node in namesakes if _ends_at(node, repair.path, repair.end)), None)
+    if failed is None or not (failed == member or _has_like_owner(member, failed.child("value"))):
+        return None
+    message = f"`{repair.old}` is now `{repair.new}`."
+    return fix(member, message, member.rename(repair.new), safe=False, evidence=repair.evidence)
+
+
+def _has_like_owner(member: Attribute, owner: Node) -> bool:
+    origins = set(owner.origins())
+    is_same_name = owner.qualname is not None and owner.qualname == member.receiver.qualname
+    return is_same_name or (bool(origins) and origins == set(member.receiver.origins()))
 
 
 class _CallMatcher:
@@ -68,10 +102,14 @@ class _CallMatcher:
 
 
 def _is_at(call: Node, repair: CallRepair) -> bool:
-    if call.path != repair.path:
+    return _ends_at(call.child("func"), repair.path, repair.callee_end)
+
+
+def _ends_at(node: Node, path: str, end: Position) -> bool:
+    if node.path != path:
         return False
-    file = file_of(call)
-    return file.document.original_position(file.syntax.span(call.ast.func).end) == repair.callee_end
+    file = file_of(node)
+    return file.document.original_position(file.syntax.span(node.ast).end) == end
 
 
 def _repaired(call: Call, repair: CallRepair) -> Match | None:

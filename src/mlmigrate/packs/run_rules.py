@@ -8,8 +8,8 @@ def repair(_: object) -> None:
     """Suit a call or a name to the library that is installed, after `migrate run` saw it fail.
 
     Covers a parameter that is keyword-only now or plainly renamed, a keyword that is gone and had
-    no effect, and a name that has moved within its package or was made private. The change is kept
-    only if the run gets further with it.
+    no effect, a member that is spelt another way, and a name that has moved within its package, out
+    of it, or was made private. The change is kept only if the run gets further with it.
     """
 
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from types import FrameType
 from typing import Any
 
-from .calls import unbound_call
+from .calls import lost_member, unbound_call
 from .instrumenting import key_of
 from .pages import page_of, tree_of
 from .settings import record
@@ -45,18 +45,21 @@ def note(error: BaseException, test: str | None = None) -> None:
             return
         _recorded.add((place, message))
         _counts[place] += 1
-    call = None
+    call = member = None
     with suppress(SyntaxError):  # a cell may hold more than Python
         for frame, line in own[-_MOST_FRAMES:]:
             _see_variables(frame, line)
-        if own and isinstance(error, TypeError):
+        if own and isinstance(error, (TypeError, ValueError, AttributeError)):
             call = unbound_call(own[-1], frames[-1], message)
+        if own and isinstance(error, AttributeError):
+            member = lost_member(own[-1], error)
     record(
         "raised",
         kinds=[kind.__name__ for kind in type(error).__mro__],
         message=message,
         frames=[_described(frame, line) for frame, line in frames[-_MOST_FRAMES:]],
         call=call,
+        member=member,
         python=sys.executable,
         test=test,
     )

@@ -1,4 +1,4 @@
-"""Print where a package now has a name that it has lost: `python namesakes.py DOTTED.NAME`.
+"""Print where a package now has names that it has lost: `python namesakes.py DOTTED.NAME...`.
 
 It imports modules, so it runs in a process of its own and not in the user's program.
 """
@@ -14,6 +14,9 @@ from pathlib import Path
 from typing import Iterator
 
 _NOT_OFFERED = re.compile(r"\.(_|tests?\b|testing\b|examples?\b|setup\b|conftest\b|vendor)")
+_BUNDLED = re.compile(
+    r"\._?(?:externals?|extern|vendor(?:ed)?|packages|compat)\.(.+)"
+)
 
 
 def places(package: str, name: str) -> list[str]:
@@ -39,6 +42,18 @@ def private_twin(old: str) -> str | None:
     return ".".join(parts) if lost and _exists(parts) else None
 
 
+def unbundled(old: str) -> str | None:
+    """Return the name in the separate package, for one of which the library had its own copy."""
+    bundled = _BUNDLED.search(old)
+    return bundled[1] if bundled and _exists(bundled[1].split(".")) else None
+
+
+def _whereabouts(old: str) -> dict[str, object]:
+    package, *_, name = old.split(".")
+    public = places(package, name)
+    return {"public": public, "private": private_twin(old), "unbundled": unbundled(old)}
+
+
 def _exists(parts: list[str]) -> bool:
     with suppress(Exception):
         value = import_module(parts[0])
@@ -62,6 +77,5 @@ def _mentioning(package: str, name: str) -> Iterator[str]:
 if __name__ == "__main__":
     del sys.path[0]  # the probe's modules are not for the package to find
     with redirect_stdout(sys.stderr):
-        package, *_, name = sys.argv[1].split(".")
-        answer = {"public": places(package, name), "private": private_twin(sys.argv[1])}
+        answer = {old: _whereabouts(old) for old in sys.argv[1:]}
     print(json.dumps(answer))

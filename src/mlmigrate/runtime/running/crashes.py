@@ -17,6 +17,8 @@ from mlmigrate.tracebacks.pastes import without_colour
 
 _COMPARED = 80  # characters of a headline, since a runner may shorten it
 _MOST_WITHOUT_TESTS = 5
+_QUOTED_FRAME = re.compile(r'^ +File "(?P<path>.+)", line (?P<line>\d+),.*\n +(?P<source>.*)', re.M)
+_QUOTED_ERROR = re.compile(r"^ +(?P<kind>\w+(?:Error|Exception)): (?P<message>.*)", re.M)
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Crash:
     """The live signature that the arguments did not suit."""
     python: str | None = None
     tests: tuple[str, ...] = ()
+    member: Record | None = None
+    """The attribute that a library's object lacks, with those that it has."""
 
     @property
     def identity(self) -> object:
@@ -48,7 +52,7 @@ def was_printed(record: Record, output: str) -> bool:
 
 def crashes_in(trace: Trace, output: str, pages: Sequence[Page], copy: ScratchCopy) -> list[Crash]:
     """The one that fails the most tests comes first. Without tests, the latest does."""
-    recorded = [_crash(record, pages) for record in trace.errors]
+    recorded = [_crash(_unwrapped(record, pages, copy), pages) for record in trace.errors]
     if tested := [crash for crash in recorded if crash.tests]:
         return _by_cause([_origin(crash, recorded) for crash in tested])
     # What the program caught and kept quiet about did not make it fail.
@@ -73,7 +77,7 @@ def _crash(record: Record, pages: Sequence[Page]) -> Crash:
     failure = Failure(kind, f"{kind}: {message}", _headline(record), tuple(frames))
     tests = (record["test"],) if record.get("test") else ()
     call, python = record.get("call"), record.get("python")
-    return Crash(failure, page, place, record["kinds"], call, python, tests)
+    return Crash(failure, page, place, record["kinds"], call, python, tests, record.get("member"))
 
 
 def _headline(record: Record) -> str:
@@ -83,13 +87,29 @@ def _headline(record: Record) -> str:
 
 def _as_record(failure: Failure, pages: Sequence[Page], copy: ScratchCopy) -> Record:
     """The probe sees no error that arises outside the project's code, or in compiling it."""
-    numbers = {copy.counterpart(str(page.document.location)): n for n, page in enumerate(pages)}
-    frames = [
-        {"page": numbers.get(os.path.normpath(copy.root / frame.path)), **frame._asdict()}
-        for frame in failure.frames
-    ]
     message = failure.headline.partition(": ")[2]
+    frames = _with_pages(failure.frames, pages, copy)
     return {"kinds": [failure.kind], "message": message, "frames": frames}
+
+
+def _unwrapped(record: Record, pages: Sequence[Page], copy: ScratchCopy) -> Record:
+    """A library that compiles the project's functions quotes their frames and error, indented."""
+    quoted = list(_QUOTED_FRAME.finditer(record["message"]))
+    error = _QUOTED_ERROR.search(record["message"], quoted[-1].end()) if quoted else None
+    if error is None:
+        return record
+    inner = [Frame(frame["path"], int(frame["line"]), frame["source"]) for frame in quoted]
+    frames = [*record["frames"], *_with_pages(inner, pages, copy)]
+    kinds = [error["kind"], *record["kinds"]]
+    return {**record, "kinds": kinds, "message": error["message"], "frames": frames, "call": None}
+
+
+def _with_pages(frames: Sequence[Frame], pages: Sequence[Page], copy: ScratchCopy) -> list[Record]:
+    numbers = {copy.counterpart(str(page.document.location)): n for n, page in enumerate(pages)}
+    return [
+        {"page": numbers.get(os.path.normpath(copy.root / frame.path)), **frame._asdict()}
+        for frame in frames
+    ]
 
 
 def _origin(crash: Crash, recorded: Sequence[Crash]) -> Crash:

@@ -18,7 +18,7 @@ from mlmigrate.plans.plan import Plan, contents_of
 from mlmigrate.ranges import Range, is_detected
 from mlmigrate.runtime.running.crashes import Crash
 from mlmigrate.runtime.running.evidence import Witness
-from mlmigrate.runtime.running.live_repairs import call_repair, moved_name
+from mlmigrate.runtime.running.live_repairs import call_repair, moved_names, renamed_member
 from mlmigrate.runtime.running.replanning import Replanner
 from mlmigrate.runtime.running.rounds import MOST_CRASHES, Attempt, Knowledge, Round, line_of
 
@@ -96,7 +96,9 @@ class Learner:
         if any(rule and pack_of(rule) and not rule.last_resort for rule in advised):
             return None
         is_known_as_removed = any(rule and pack_of(rule) for rule in advised)
-        repair = call_repair(crash) or moved_name(crash, self._folder, is_known_as_removed)
+        repair = call_repair(crash) or moved_names(crash, self._folder, is_known_as_removed)
+        if repair is None and not is_known_as_removed:
+            repair = renamed_member(crash)
         if repair is None:
             return None
         news = self._news(self._replanner.informed(knowledge, [repair]).plan, knowledge)
