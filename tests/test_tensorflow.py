@@ -59,6 +59,22 @@ def test_one_file_is_not_moved_to_tf_keras_without_the_others(project):
     assert "also edits main.py" in finding.message
 
 
+def test_a_keyword_of_tensorflow_1_outranks_a_readme(project):
+    code = "import tensorflow as tf\nshares = tf.nn.softmax(scores, dim=1)\n"
+    lay_out(project, {"main.py": code, "README.md": "Needs tensorflow==2.2\n"})
+
+    assert [fix.rule for fix in plan(".").fixes] == ["tensorflow/compat-v1"]
+
+
+def test_an_alias_of_contrib_stays_if_the_fix_of_its_uses_is_ignored(project):
+    code = "import tensorflow.compat.v1 as tf\nrnn = tf.contrib.rnn\ncell = rnn.GRUCell(3)\n"
+    lay_out(project, {"main.py": code})
+
+    planned = plan(".", {"tensorflow": "1.15"}, ignore=["tensorflow/renamed"])
+
+    assert b"rnn_cell" not in planned.diff()
+
+
 def test_loading_the_pack_reads_no_table():
     script = (
         "from mlmigrate_codemods.tensorflow import pack\n"

@@ -41,6 +41,11 @@ def stays_on_gym(node: Node) -> bool:
     return any(program.holds(node) for program in node.project.shared(_left_on_gym))
 
 
+def is_only_on_gym(node: Node) -> bool:
+    """Whether it stays on gym, in a file that cannot be using gymnasium as well."""
+    return stays_on_gym(node) and not node.imports("gymnasium")
+
+
 def _left_on_gym(project: Project) -> list[Program]:
     pairs = project.shared(programs).items()
     return [p for alias, p in pairs if alias.imports("gymnasium") or obstacle(p, alias)]

@@ -2,7 +2,7 @@ import ast
 
 from mlmigrate.api import Match, Node, fix, reading_order, rule
 from mlmigrate_codemods.gym.common.environments import id_of, registrations, versioned_strings
-from mlmigrate_codemods.gym.common.porting import stays_on_gym
+from mlmigrate_codemods.gym.common.porting import is_only_on_gym
 
 _MUJOCO = (
     *("Ant", "HalfCheetah", "Hopper", "Humanoid", "HumanoidStandup", "InvertedDoublePendulum"),
@@ -50,7 +50,7 @@ def environment_id(string: Node) -> Match | None:
     project = string.project
     if not string.imports("gym", "gymnasium") or old in map(id_of, project.shared(registrations)):
         return None
-    if stays_on_gym(string) and not string.imports("gymnasium"):
+    if is_only_on_gym(string):
         return None
     same = [s for s in project.shared(versioned_strings) if s.literal == old]
     same = [s for s in same if s.is_connected_to(string)]

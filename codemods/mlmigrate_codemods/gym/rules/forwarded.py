@@ -2,7 +2,7 @@ import ast
 
 from mlmigrate.api import Attribute, Match, Node, Project, fix, rule, words
 from mlmigrate_codemods.gym.common.environments import classes_in, kinds_of
-from mlmigrate_codemods.gym.common.porting import stays_on_gym
+from mlmigrate_codemods.gym.common.porting import is_only_on_gym
 from mlmigrate_codemods.gym.model import WRAPPED, kind_of
 
 # What a wrapper has itself, and what other rules see to.
@@ -41,7 +41,7 @@ def forwarded(member: Attribute) -> Match | None:
     kinds = kinds_of(env)
     if not kinds or env.members(name) or env.members("__getattr__"):
         return None
-    if stays_on_gym(env) and not env.imports("gymnasium"):
+    if is_only_on_gym(env):
         return None
     if not all(map(kind_of, env.library_bases)) or name in member.project.shared(_assigned):
         return None

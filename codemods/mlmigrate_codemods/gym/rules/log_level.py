@@ -1,7 +1,7 @@
 import ast
 
 from mlmigrate.api import Call, Match, fix, rule
-from mlmigrate_codemods.gym.common.porting import stays_on_gym
+from mlmigrate_codemods.gym.common.porting import is_only_on_gym
 
 _LOST_LEVELS = {"DEBUG": "10", "INFO": "20", "DISABLED": "50"}
 
@@ -27,7 +27,7 @@ def log_level(call: Call) -> Match | None:
     is_member = isinstance(call.function.ast, ast.Attribute)
     if not (level and is_member and isinstance(call.parent.ast, ast.Expr)):
         return None
-    if stays_on_gym(call) and not call.imports("gymnasium"):
+    if is_only_on_gym(call):
         return None
     name = (level.qualname or "").partition(".logger.")[2]
     logger = call.function.child("value")

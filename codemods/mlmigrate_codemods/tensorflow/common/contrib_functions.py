@@ -1,5 +1,7 @@
 """Definitions that stand in for functions of `contrib`. They run under either major version."""
 
+from mlmigrate_codemods.tensorflow.common.stand_ins import STAND_INS
+
 _LOG_LIKELIHOOD = '''\
 def {name}(inputs, tag_indices, sequence_lengths, transition_params=None):
     """The log-likelihood of each tag sequence under a linear-chain CRF, and the transitions."""
@@ -107,7 +109,24 @@ def {name}(logits, targets, weights, average_across_timesteps=True,
     total = tensorflow.add_n([loss(labels=y, logits=x) * weight for x, y, weight in steps])
     return total / (tensorflow.add_n(weights) + 1e-12) if average_across_timesteps else total'''
 
+_SEQUENCE_LOSS = '''\
+def {name}(logits, targets, weights, average_across_timesteps=True,
+        average_across_batch=True, softmax_loss_function=None, name=None):
+    """The weighted cross-entropy of logits that are shaped (batch, time, classes)."""
+    loss = softmax_loss_function or tensorflow.nn.sparse_softmax_cross_entropy_with_logits
+    rows = tensorflow.reshape(logits, [-1, tensorflow.shape(logits)[2]])
+    losses = loss(labels=tensorflow.reshape(targets, [-1]), logits=rows)
+    losses = tensorflow.reshape(losses, tensorflow.shape(targets)) * weights
+    axes = [0] * average_across_batch + [1] * average_across_timesteps
+    if not axes:
+        return losses
+    return tensorflow.reduce_sum(losses, axes) / (tensorflow.reduce_sum(weights, axes) + 1e-12)'''
+
 DEFINITIONS = {
+    **STAND_INS,
+    "contrib.seq2seq.sequence_loss": _SEQUENCE_LOSS,
+    "nn.seq2seq.rnn_decoder": _RNN_DECODER,
+    "nn.seq2seq.sequence_loss_by_example": _LOSS_BY_EXAMPLE,
     "contrib.crf.crf_log_likelihood": _LOG_LIKELIHOOD,
     "contrib.crf.crf_decode": _DECODE,
     "contrib.crf.viterbi_decode": _VITERBI,

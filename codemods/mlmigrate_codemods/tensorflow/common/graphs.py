@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from mlmigrate.api import Call, Edit, Node, Project, members_used, words
+from mlmigrate_codemods.tensorflow.common.closures import captured_tensors
 from mlmigrate_codemods.tensorflow.common.majors import (
     RENAMED,
     V1,
@@ -16,7 +17,7 @@ from mlmigrate_codemods.tensorflow.common.majors import (
     short_name,
 )
 from mlmigrate_codemods.tensorflow.common.mentions import Mention, bound_name, mentions
-from mlmigrate_codemods.tensorflow.common.releases import versions
+from mlmigrate_codemods.tensorflow.common.releases import ONE_KERAS, versions
 from mlmigrate_codemods.tensorflow.common.tables import lies_in
 
 _GRAPH = words(
@@ -67,6 +68,15 @@ class Program:
         for mention in filter(_needs_graph, self.mentions):
             if self.is_switched or is_plain(mention) or not may_be_ported:
                 return mention
+        return self._capturing_loss()
+
+    def _capturing_loss(self) -> Mention | None:
+        """Return a use of Keras in the file of a loss that reads the model's tensors."""
+        first = self.mentions[0].node
+        for tensor in first.project.shared(captured_tensors):
+            near = [m for m in self.mentions if m.node.path == tensor.path and m.keras and m.call]
+            if near and versions(first).starts_before(ONE_KERAS):
+                return min(near, key=lambda m: abs(m.node.ast.lineno - tensor.ast.lineno))
         return None
 
     @cached_property

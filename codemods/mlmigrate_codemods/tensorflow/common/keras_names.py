@@ -35,6 +35,7 @@ _BORROWED = re.compile(
     r"backend(?:\.tensorflow_backend)?\.(?:tf|control_flow_ops|tensor_array_ops)(\..+)"
 )
 _TRANSPOSED = ("Deconv", "Deconvolution")
+_SETTINGS = words("epsilon floatx image_data_format set_epsilon set_floatx set_image_data_format")
 _RENAMED = {
     **{f"optimizers.{name.lower()}": f"optimizers.{name}" for name in OPTIMIZERS - {"Optimizer"}},
     **{f"{module}.K": "backend" for module in ("layers", "models", "optimizers")},
@@ -42,16 +43,20 @@ _RENAMED = {
     **{f"{package}.mean_absolute_error": f"{package}.mae" for package in ("losses", "metrics")},
     **{f"layers.{old}{n}D": f"layers.Conv{n}DTranspose" for old in _TRANSPOSED for n in "23"},
     "applications.mobilenetv2": "applications.mobilenet_v2",
+    **{f"backend.common.{name}": f"backend.{name}" for name in _SETTINGS},
     "constraints.maxnorm": "constraints.max_norm",
     "constraints.nonneg": "constraints.non_neg",
     "constraints.unitnorm": "constraints.unit_norm",
     "engine.network.Network": "Model",
     "engine.topology.Container": "Model",
+    "engine.topology.Network": "Model",
     "experimental": "optimizers.schedules",
     "initializers.normal": "initializers.RandomNormal",
     "initializers.one": "initializers.Ones",
     "initializers.zero": "initializers.Zeros",
     "initializers.uniform": "initializers.RandomUniform",
+    "layers.CuDNNGRU": "layers.GRU",
+    "layers.CuDNNLSTM": "layers.LSTM",
     "layers.experimental": "layers",
     "layers.experimental.preprocessing": "layers",
     "mixed_precision.experimental": "mixed_precision",
@@ -62,7 +67,14 @@ _RENAMED = {
     "objectives": "losses",
     "optimizer_v2.optimizer_v2.OptimizerV2": "optimizers.Optimizer",
     "optimizers.experimental": "optimizers",
+    "regularizers.activity_l1": "regularizers.l1",
+    "regularizers.activity_l2": "regularizers.l2",
+    "regularizers.l1l2": "regularizers.l1_l2",
+    "utils.visualize_util.model_to_dot": "utils.model_to_dot",
+    "utils.visualize_util.plot": "utils.plot_model",
 }
+_UTILS = "applications.imagenet_utils"
+_PRIVATE_RENAMED = {f"{_UTILS}._obtain_input_shape": f"{_UTILS}.obtain_input_shape"}
 # Where the public names of a package's inner modules are, if not in the package itself.
 _HOMES = {
     "engine": ("layers", "models", "utils"),
@@ -104,6 +116,7 @@ def public_places(rest: str, root: str) -> list[str]:
 
 def private_places(rest: str) -> list[str]:
     """The same in `tf_keras.src`: where it was, or else in one other module of its package."""
+    rest = _PRIVATE_RENAMED.get(rest, rest)
     module, member = _in_module(rest)
     package, name = module.partition(".")[0], member.partition(".")[0]
     if exists(joined(TF_KERAS_SOURCE, rest)):

@@ -5,7 +5,7 @@ import ast
 from mlmigrate.api import Attribute, Call, Imported, Node, words
 from mlmigrate_codemods.tensorflow.common.keras_names import split
 from mlmigrate_codemods.tensorflow.common.objects import LAYERS, keras_name, method_around
-from mlmigrate_codemods.tensorflow.common.releases import versions
+from mlmigrate_codemods.tensorflow.common.releases import ONE_KERAS, versions
 
 SHAPE_MEMBERS = words(
     "as_list rank ndims dims concatenate with_rank with_rank_at_least is_fully_defined num_elements"
@@ -24,7 +24,12 @@ def is_standalone(call: Call) -> bool:
     A line that the project's record lists is still old, although its import has moved on.
     """
     packages = {"keras", "tf_keras"} if versions(call).is_recorded else {"keras"}
-    return bool(roots(call)) and roots(call) <= packages and versions(call).starts_before("2.2")
+    return bool(roots(call)) and roots(call) <= packages and versions(call).starts_before(ONE_KERAS)
+
+
+def is_for_cudnn(name: Node) -> bool:
+    """Tell whether it is `CuDNNLSTM` or `CuDNNGRU`, which become the plain layers."""
+    return "CuDNN" in (name.import_path or name.qualname or "")
 
 
 def old_recurrent_defaults(call: Call) -> dict[str, str]:
@@ -32,6 +37,11 @@ def old_recurrent_defaults(call: Call) -> dict[str, str]:
     name = keras_name(call) or ""
     if name not in _GATED or ("tf_keras" in roots(call) and not versions(call).is_recorded):
         return {}
+    if is_for_cudnn(call.function):  # spelt out, so that a second run does not take them for old
+        gates = {"recurrent_activation": "'sigmoid'"} | (
+            {"reset_after": "True"} if "GRU" in name else {}
+        )
+        return {key: value for key, value in gates.items() if not call.passes(None, key)}
     is_1x = versions(call).starts_before("2.0")
     defaults = {}
     if is_1x and not call.passes(2, "recurrent_activation", "inner_activation"):

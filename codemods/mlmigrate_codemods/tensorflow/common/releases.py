@@ -4,6 +4,8 @@ from packaging.version import Version
 
 from mlmigrate.api import Node, Range
 
+ONE_KERAS = "2.2"
+"""From then on, standalone Keras only hands on to `tf.keras`."""
 NEW_OPTIMIZERS = "2.11"
 LAST_KERAS_2 = "2.15"
 KERAS_3 = "2.16"

@@ -1,5 +1,7 @@
 """Which names of `contrib` the package tf_slim has, and what it needs on today's TensorFlow."""
 
+import re
+
 from mlmigrate.api import words
 from mlmigrate_codemods.tensorflow.common.majors import short_name
 from mlmigrate_codemods.tensorflow.common.mentions import Mention
@@ -7,6 +9,9 @@ from mlmigrate_codemods.tensorflow.common.tables import lies_in
 
 NETS = "tf_slim.nets"
 _HOMES = ("contrib.slim.python.slim", "contrib.slim")
+_INNER_LAYERS = re.compile(
+    r"^contrib\.layers\.python\.layers\.((layers|initializers|regularizers)\.)?"
+)
 _COPIED = words(
     """
     contrib.layers.{avg_pool2d avg_pool3d batch_norm bias_add conv1d conv2d conv3d conv2d_in_plane
@@ -47,7 +52,7 @@ def {name}():
 
 def slim_name(path: str) -> str | None:
     """Return what tf_slim calls the name of TensorFlow's, if it has it."""
-    name = short_name(path)
+    name = _INNER_LAYERS.sub("contrib.layers.", short_name(path))
     if name in _COPIED:
         return f"tf_slim.{name.rpartition('.')[2]}"
     home = next((home for home in _HOMES if lies_in(name, home)), None)

@@ -28,8 +28,9 @@ def compat_v1(node: Node) -> Match | None:
 
     The import changes in every file of the program, since names that both versions have may mean
     something else: the second argument of `tf.nn.dropout` was the share to keep. Code that runs
-    a graph also gets `disable_v2_behavior()`. In a file that is partly ported, and for a range
-    that starts with 2.0, only the old names change.
+    a graph also gets `disable_v2_behavior()`, as does a Keras model whose loss reads one of
+    its tensors. In a file that is partly ported, and for a range that starts with 2.0, only the old
+    names change.
 
         -import tensorflow as tf
         +import tensorflow.compat.v1 as tf

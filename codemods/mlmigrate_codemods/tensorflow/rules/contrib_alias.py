@@ -33,5 +33,5 @@ def contrib_alias(node: Node) -> Match | None:
 
 def _fix_for(use: Mention) -> Match | None:
     rules = renamed.renamed, contrib_function.contrib_function, contrib_layers.contrib_layers
-    matches = (each.match(use.node) for each in rules if use.path != use.root_path)
+    matches = (each.entailed(use.node) for each in rules if use.path != use.root_path)
     return next(filter(None, matches), None)

@@ -12,14 +12,18 @@ from mlmigrate_codemods.tensorflow.common.v1_fixes import groundwork
     on=[ast.alias, ast.Name, ast.Attribute],
     only_at=mentioned,
     changed="2.0",
-    symptoms=["AttributeError: module 'tensorflow' has no attribute 'contrib'"],
+    symptoms=[
+        "AttributeError: module 'tensorflow' has no attribute 'contrib'",
+        "ModuleNotFoundError: No module named 'tensorflow.examples'",
+    ],
 )
 def contrib_function(node: Node) -> Match | None:
-    """Define the CRF, a stack of bidirectional layers, or the old decoder and its loss.
+    """Define what the code needs of `contrib` or the tutorials, such as the CRF or MNIST.
 
     That covers `crf_log_likelihood`, `crf_decode`, `viterbi_decode`,
-    `stack_bidirectional_dynamic_rnn`, `rnn_decoder` and `sequence_loss_by_example`. Variables keep
-    their names, so old checkpoints load.
+    `stack_bidirectional_dynamic_rnn`, `rnn_decoder`, `sequence_loss`, `sequence_loss_by_example`,
+    `input_data.read_data_sets`, `VocabularyProcessor` and `HParams`. Variables keep their names, so
+    old checkpoints load. Old pickles of a `VocabularyProcessor` do not.
     """
     mention = mention_at(node)
     old = short_name(mention.path) if mention else ""
@@ -27,7 +31,7 @@ def contrib_function(node: Node) -> Match | None:
         return None
     if mention.is_import:
         edit = node.define(DEFINITIONS[old]) if any(node.uses()) else None
-    elif mention.root_path == mention.path:
+    elif short_name(mention.root_path) in DEFINITIONS:
         edit = None  # the variable gets its meaning elsewhere
     else:
         helper = node.helper(old.rpartition(".")[2], DEFINITIONS[old])

@@ -1,6 +1,6 @@
 import ast
 
-from mlmigrate.api import Arguments, Call, Edit, Match, report, rule
+from mlmigrate.api import Arguments, Call, Edit, Match, rule
 from mlmigrate_codemods.tensorflow.common.layers import is_standalone
 from mlmigrate_codemods.tensorflow.common.objects import (
     keras_calls,
@@ -28,11 +28,30 @@ _RECURRENT = _LAYER | {
     "dropout_W": "dropout",
     "dropout_U": "recurrent_dropout",
 }
+_SPATIAL = ("UpSampling", "ZeroPadding", "Cropping", "GlobalAveragePooling", "GlobalMaxPooling")
 _RENAMED = {
     "Model": {"input": "inputs", "output": "outputs"},
     "Dense": _LAYER | {"output_dim": "units"},
     "Dropout": {"p": "rate"},
-    "Embedding": {"init": "embeddings_initializer", "W_regularizer": "embeddings_regularizer"},
+    **{f"SpatialDropout{n}D": {"p": "rate"} for n in "123"},
+    "GaussianDropout": {"p": "rate"},
+    "GaussianNoise": {"sigma": "stddev"},
+    "PReLU": {"init": "alpha_initializer"},
+    "BatchNormalization": {"beta_init": "beta_initializer", "gamma_init": "gamma_initializer"},
+    "Embedding": {
+        "init": "embeddings_initializer",
+        "W_regularizer": "embeddings_regularizer",
+        "W_constraint": "embeddings_constraint",
+    },
+    "UpSampling1D": {"length": "size"},
+    **{f"{name}{n}D": {} for name in _SPATIAL for n in "23"},
+    "ImageDataGenerator": {},
+    "Tokenizer": {"nb_words": "num_words"},
+    "load_data": {"nb_words": "num_words"},
+    "to_categorical": {"nb_classes": "num_classes"},
+    "random_normal": {"std": "stddev"},
+    "conv2d": _WINDOW,
+    "pool2d": _WINDOW,
     **{f"{name}{n}D": _CONVOLUTION for name in ("Conv", "Convolution") for n in "123"},
     **{
         f"{name}{n}D": _WINDOW | {"pool_length": "pool_size", "stride": "strides"}
@@ -41,8 +60,24 @@ _RENAMED = {
     },
     **dict.fromkeys(["LSTM", "GRU", "SimpleRNN"], _RECURRENT),
     "fit": {"nb_epoch": "epochs"},
+    "compile": {},
 }
-_BY_HAND = ("dim_ordering", "nb_row", "nb_col", "consume_less", "forget_bias_init")
+_METHODS = ("fit", "fit_generator", "compile")
+# Each old keyword has its new one, and the new code for each value.
+_RESPELT = {
+    "dim_ordering": (
+        "data_format",
+        {"'tf'": "'channels_last'", "'th'": "'channels_first'", "'default'": ""},
+    ),
+    "forget_bias_init": ("unit_forget_bias", {"'one'": "", "'zero'": "False"}),
+}
+# These had no effect in Keras 1.2, or none on the result, if they have one of the values.
+_IDLE = {
+    "consume_less": ["*"],
+    "class_mode": ["*"],
+    "show_accuracy": ["False"],
+}
+_ADVICE = {"show_accuracy": "Give `compile` the argument `metrics=['accuracy']`."}
 _MESSAGE = "These are the arguments of Keras 1, which Keras 2 translated up to 2.3."
 
 
@@ -67,16 +102,13 @@ def keras_1_arguments(call: Call) -> Match | None:
     """
     if not uses_tensorflow(call):
         return None
-    package, _, name = (keras_name(call) or "").rpartition(".")
-    if call.method in ("fit", "fit_generator") and may_call_model(call):
-        name = "fit"
-    if name not in _RENAMED or package not in ("", "layers", "models"):
+    name = (keras_name(call) or "").rpartition(".")[2]
+    if call.method in _METHODS and may_call_model(call):
+        name = call.method.removesuffix("_generator")
+    if name not in _RENAMED:
         return None
-    if old := next((keyword for keyword in _BY_HAND if keyword in call.keywords), None):
-        return report(call, f"{_MESSAGE} Give `{old}` in today's terms.")
     arguments = Arguments(call)
-    for old, new in _RENAMED[name].items():
-        arguments.rename(old, new)
+    _translate(arguments, name)
     has_old_keywords = arguments.findings > 0
     if name in ("Conv2D", "Convolution2D") and (edits := _kernel_size(call, has_old_keywords)):
         arguments.edit(*edits)
@@ -86,6 +118,20 @@ def keras_1_arguments(call: Call) -> Match | None:
     if arguments.findings:
         arguments.say(_MESSAGE)
     return arguments.match()
+
+
+def _translate(arguments: Arguments, name: str) -> None:
+    for old, new in _RENAMED[name].items():
+        arguments.rename(old, new)
+    for old, (new, values) in _RESPELT.items():
+        arguments.respell(old, values, new)
+    for old, idle in _IDLE.items():
+        arguments.drop(old, idle, _ADVICE.get(old, ""))
+    arguments.combine(["nb_row", "nb_col"], "kernel_size", "({nb_row}, {nb_col})")
+    if name == "BatchNormalization":
+        arguments.drop("mode", ["0"], "Call the layer with `training=True` for mode 2.")
+    if name == "Embedding":
+        arguments.drop("dropout", ["0", "0.0"], "Put a `SpatialDropout1D` after the layer.")
 
 
 def _kernel_size(call: Call, is_old: bool) -> list[Edit]:

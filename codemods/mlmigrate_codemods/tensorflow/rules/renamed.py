@@ -19,7 +19,8 @@ _LOST_KEYWORDS = {"adj_x", "adj_y", "tag", "tags", "t", "e"}
 def renamed(node: Node) -> Match | None:
     """Give the names of 0.x, and those that `contrib` only repeated, their later spelling.
 
-    That covers `mul`, `pack`, `scalar_summary` and their like, and the cells of `contrib.rnn`.
+    That covers `mul`, `pack`, `scalar_summary` and their like, the cells of `contrib.rnn`, and the
+    common names of `contrib.data`, `distributions`, `signal` and `lookup`.
 
         -import tensorflow as tf
         -area = tf.mul(width, height)
