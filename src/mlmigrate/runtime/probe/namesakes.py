@@ -14,9 +14,7 @@ from pathlib import Path
 from typing import Iterator
 
 _NOT_OFFERED = re.compile(r"\.(_|tests?\b|testing\b|examples?\b|setup\b|conftest\b|vendor)")
-_BUNDLED = re.compile(
-    r"\._?(?:externals?|extern|vendor(?:ed)?|packages|compat)\.(.+)"
-)
+_BUNDLED = re.compile(r"\._?(?:externals?|extern|vendor(?:ed)?|packages|compat)\.(.+)")
 
 
 def places(package: str, name: str) -> list[str]:
