@@ -34,6 +34,7 @@ WITHOUT_ORACLE = {
     "the old code fails on every release that installs": words(
         "torch/index-put transformers/batch-encodings"
     ),
+    "no stack has tensorboard_logger": words("torch/tensorboard-logger"),
     "peft 0.2 fits no stack, and would need a torch of its own": words("peft/arguments"),
     "torch-geometric 1 needs extensions that have no wheel on PyPI": words(
         """torch-geometric/arguments torch-geometric/batching-hooks torch-geometric/old-default"""
