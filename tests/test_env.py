@@ -14,7 +14,7 @@ import pytest
 from cases import lay_out
 from commands import OLD, git, shell
 from mlmigrate.pins.needs import Need, Needs
-from mlmigrate.runtime.choosing import fittest_python
+from mlmigrate.runtime.choosing import fittest_python, python_with_all_wheels
 from mlmigrate.runtime.processes import run
 from mlmigrate.runtime.relaxing import relax
 from wheels import make_source, make_wheel
@@ -178,6 +178,18 @@ def test_the_old_python_is_one_that_the_imported_pins_have_wheels_for(wheels):
     assert fittest_python(Needs("3.7", pins, other_pythons=["3.8", here]), said.append) == here
     assert said == [f"Python {here} is used, as these do not install on 3.7: fussy==1.0"]
     assert fittest_python(Needs("3.7", pins[:1], other_pythons=[here]), said.append) == "3.7"
+
+
+def test_the_new_python_is_one_that_all_requirements_have_wheels_for(wheels):
+    here = "{}.{}".format(*sys.version_info)
+    make_wheel(wheels, "fussy", "1.0", tag=f"cp{here.replace('.', '')}-none-any")
+    fussy, missing = (Need(name, name, name) for name in ("fussy", "missing"))
+    said = []
+
+    assert python_with_all_wheels(Needs("3.9", [fussy], other_pythons=[here]), said.append) == here
+    assert said == [f"Python {here} is used, as some requirements have no wheels on 3.9."]
+    hopeless = Needs("3.9", [fussy, missing], other_pythons=[here])
+    assert python_with_all_wheels(hopeless, said.append) == "3.9"
 
 
 def test_the_old_environment_is_as_of_the_last_commit(

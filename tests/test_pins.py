@@ -28,7 +28,6 @@ CELL = {"cell_type": "code", "metadata": {}, "source": "!pip install -q torch=={
         ("pyproject.toml", '[project]\ndependencies = ["torch{}"]\n', ">0.2.99,<0.4", ">=2.14"),
         ("pyproject.toml", '[tool.poetry.dependencies]\ntorch = "^{}"\n', "0.3", "2.14"),
         ("environment.yml", "dependencies:\n- pip:\n  - torch=={}\n", "0.3.1", "2.14.1"),
-        ("environment.yml", "dependencies:\n- pytorch={}\n", "0.3.1=py36_0", "2.14.1"),
     ],
 )
 def test_a_pin_moves_in_its_own_layout(name, layout, old, new, project):

@@ -12,7 +12,7 @@ import mlmigrate
 from cases import lay_out
 from commands import OLD, shell
 from mlmigrate.packs.installed import installed_packs
-from mlmigrate.pins import wheels
+from mlmigrate.pins import ties, wheels
 from mlmigrate.pins.packages import known_packages
 
 FLOAT = "import numpy as np\nx = np.float(1)\n"
@@ -36,12 +36,21 @@ def pins_in(text):
 def test_the_packages_that_go_with_torch_move_with_it(project):
     old = "torch==1.4.0\ntorchvision==0.5.0\ntorchaudio==0.4.0\ntorchtext==0.5.0\ntqdm==4.30.0\n"
 
-    text, (raised, doubt) = migrated(project, OLD, old)
+    text, (raised,) = migrated(project, OLD, old)
 
     assert text.splitlines()[:2] == ["torch==2.14.1", "torchvision==0.29.1"]
     assert "0.4.0" not in pins_in(text)["torchaudio"]
-    assert text.endswith("torchtext==0.5.0\ntqdm==4.30.0\n")
-    assert (raised.line, doubt.rule, doubt.line) == (1, "pins/unsettled", 4)
+    assert text.endswith("\ntqdm==4.30.0\n") and "torchtext" not in text
+    assert (raised.line, raised.confidence) == (1, "likely")
+
+
+def test_a_package_that_was_left_behind_is_reported(project):
+    old = "torch==1.4.0\ntorch-scatter==2.0.4\n"
+
+    text, (_, doubt) = migrated(project, OLD + "import torch_scatter\n", old)
+
+    assert text.endswith("\ntorch-scatter==2.0.4\n")
+    assert (doubt.rule, doubt.line) == ("pins/unsettled", 2)
 
 
 @pytest.mark.parametrize(
@@ -101,10 +110,30 @@ def test_a_library_whose_version_another_dictates_is_freed(project):
     assert text.endswith("\nh5py\n")
 
 
-def test_a_repository_is_reported(project):
-    _, (_, doubt) = migrated(project, FLOAT, "numpy==1.18.1\ngit+https://example.org/acme.git\n")
+def test_all_that_cannot_be_told_is_one_finding(project):
+    others = "git+https://example.org/acme.git@v1\nacme-tools==0.1\ngit+https://example.org/more\n"
 
-    assert doubt.line == 2 and "built from its source" in doubt.message
+    _, (_, doubt) = migrated(project, FLOAT, f"numpy==1.18.1\n{others}")
+
+    assert doubt.line == 2 and "still install: acme, acme-tools, more." in doubt.message
+
+
+@pytest.mark.parametrize(
+    ("repository", "line"),
+    [
+        ("huggingface/transformers.git@0a1b2c3d#egg=transformers", "transformers==5.27.1"),
+        ("arogozhnikov/einops", "einops"),
+        ("huggingface/transformers.git@some-feature", None),
+        ("stranger/transformers.git", None),
+        ("arogozhnikov/einops#subdirectory=docs", None),
+    ],
+)
+def test_a_repository_gives_way_only_to_its_makers_release(repository, line, project):
+    old = f"-e git+https://github.com/{repository}"
+
+    text, _ = migrated(project, FLOAT + "import transformers\n", f"numpy==1.18.1\n{old}\n")
+
+    assert text.splitlines()[1] == (line or old)
 
 
 def test_the_old_environment_is_one_that_the_code_has_not_outgrown(project):
@@ -144,7 +173,10 @@ def wheel_data(monkeypatch):
     """Made-up packages, in the place of the generated data on wheels."""
     rows = {"late": ["1.0..1.1 2.0.."], "never": ["-"], "chumpy": ["-"], "distance": ["-"]}
     rows["lagging"] = ["2.0..", "3.0..", "-"]
+    rows |= {"g2p-en": ["1.0.."], "strict": ["1.0.."], "easy": ["1.0.."], "pymcubes": ["-"]}
+    tied = {"g2p-en": ["2.1\tdistance"], "strict": ["1.0\tnumpy<1.20", "2.0"], "easy": ["2.0"]}
     monkeypatch.setattr(wheels, "_rows", lambda: rows)
+    monkeypatch.setattr(ties, "_rows", lambda: tied)
     wheels._spans.cache_clear()
     yield
     wheels._spans.cache_clear()
@@ -157,22 +189,82 @@ def test_a_pin_without_a_wheel_moves_to_a_later_release_with_one(old, new, proje
     assert text.endswith(f"\nlate{new}\n")
 
 
-def test_a_package_that_lags_behind_python_moves_as_far_as_it_can(project, wheel_data):
-    text, (_, doubt) = migrated(project, FLOAT, "numpy==1.18.1\nlagging==1.0\n")
+def test_the_pins_are_for_the_newest_python_that_has_their_wheels(project, wheel_data):
+    text, (_, doubt) = migrated(
+        project, FLOAT + "import lagging\n", "numpy==1.18.1\nlagging==1.0\n"
+    )
+
+    assert text.endswith("\nlagging>=3.0\n")
+    assert doubt.line == 2 and "so the pins are for Python 3.12" in doubt.message
+
+
+def test_a_file_that_names_its_python_gets_that_one(project, wheel_data):
+    layout = "dependencies:\n- python={}\n- pip:\n  - lagging{}\n"
+    old = layout.format("3.6", "==1.0")
+
+    text, (raised,) = migrated(project, FLOAT + "import lagging\n", old, "environment.yml")
+
+    assert text == layout.format("3.12", ">=3.0")
+    assert "On Python 3.13, pip would have to build lagging" in raised.message
+
+
+def test_a_python_that_the_user_chose_is_kept(project, wheel_data):
+    ranges = {"python": "3.6..3.13", "numpy": "1.18"}
+    old = "numpy==1.18.1\nlagging==1.0\n"
+
+    text, (_, doubt) = migrated(project, FLOAT + "import lagging\n", old, ranges=ranges)
 
     assert text.endswith("\nlagging>=3.0\n")
     assert "lagging has no wheel for Python 3.13" in doubt.message
 
 
-def test_what_comes_only_as_source_stays_and_is_explained(project, wheel_data):
-    others = "never==1.0\ndistance\ng2p-en\n"
+def test_only_a_build_that_may_take_a_compiler_is_a_finding_of_its_own(project, wheel_data):
+    code, others = FLOAT + "import never, g2p_en\n", "never==1.0\ng2p-en\n"
 
-    text, (_, never, plain, g2p) = migrated(project, FLOAT, f"numpy==1.18.1\n{others}")
+    text, (raised, never) = migrated(project, code, f"numpy==1.18.1\n{others}")
 
     assert text.endswith(others)
     assert "never has no wheel" in never.message and "may take a compiler" in never.message
-    assert "without a compiler" in plain.message
-    assert "g2p-en needs distance, which has no wheel" in g2p.message
+    assert "pip builds distance from source, which takes no compiler" in raised.message
+
+
+@pytest.mark.parametrize(
+    ("package", "files", "stays"),
+    [
+        ("never", {}, False),
+        ("never", {"b.py": "import a, helpers.x\n", "helpers/x.py": ""}, False),
+        ("never", {"b.py": "import whatever\n"}, True),  # which may be its module
+        ("never", {"scripts/run.sh": "never --help\n"}, True),
+        ("pymcubes", {"b.py": "import whatever\n"}, False),
+        ("pymcubes", {"b.py": "__import__('mcubes')\n"}, True),
+        ("chumpy", {}, True),
+    ],
+)
+def test_a_package_without_wheels_goes_if_nothing_uses_it(
+    package, files, stays, project, wheel_data
+):
+    lay_out(project, files)
+
+    text, (raised, *_) = migrated(project, FLOAT, f"numpy==1.18.1\n{package}\n")
+
+    assert (package in text) is stays
+    assert raised.confidence == ("safe" if stays else "likely")
+
+
+def test_a_file_for_developers_keeps_what_no_code_imports(project, wheel_data):
+    text, _ = migrated(project, FLOAT, "numpy==1.18.1\nnever\n", "requirements-docs.txt")
+
+    assert text.endswith("\nnever\n")
+
+
+def test_a_release_that_refuses_the_new_library_moves(project, wheel_data):
+    text, (_,) = migrated(project, FLOAT, "numpy==1.18.1\nstrict==1.0\neasy==1.0\n")
+
+    assert text.endswith("\nstrict>=1.0\neasy==1.0\n")
+
+
+def test_python_is_no_requirement_for_pip(project):
+    assert migrated(project, FLOAT, "python==3.6.12\nnumpy==1.18.1\n")[0] == "numpy==2.4.6\n"
 
 
 def test_a_freeze_lets_go_of_what_the_code_does_not_use(project, wheel_data):
@@ -196,13 +288,53 @@ def test_a_fix_of_python_itself_adds_what_it_needs(project):
     assert migrated(project, code, "numpy==1.18.1\n")[0] == "numpy==2.4.6\npackaging\n"
 
 
-@pytest.mark.parametrize(("channels", "lines"), [("pytorch", [3]), ("pytorch, conda-forge", [])])
+@pytest.mark.parametrize(("channels", "lines"), [("pytorch", [2]), ("pytorch, conda-forge", [])])
 def test_a_conda_channel_that_has_ended_is_reported(channels, lines, project):
-    old = f"channels: [{channels}]\ndependencies:\n- pytorch=1.4.0\n"
+    old = f"channels: [{channels}]\ndependencies: [pytorch=1.4.0]\n"
 
     _, (_, *doubts) = migrated(project, OLD, old, "environment.yml")
 
     assert [doubt.line for doubt in doubts if "conda-forge" in doubt.message] == lines
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("- pytorch=0.3.1=py36_0", "- pip\n- pip:\n  - torch==2.14.1"),
+        (
+            "  - pytorch::pytorch 0.3.1\n  - torchvision  # too\n  - cpuonly\n  - pip\nname: x\n",
+            "  - pip\n  - pip:\n    - torch==2.14.1\n    - torchvision\nname: x\n",
+        ),
+        (
+            "- pip:  # ours\r\n    - six\r\n- pytorch>=0.3\r\n",
+            "- pip:  # ours\r\n    - torch>=0.3\r\n    - six\r\n",
+        ),
+        ("- pytorch=0.3.1\n- pip:\n  - torch==0.3.1\n", "- pip:\n  - torch==2.14.1\n"),
+        ("- pytorch=0.3.1\n- pip:\n  - enum34==1.1\n", "- pip:\n  - torch==2.14.1\n"),
+    ],
+)
+def test_torch_leaves_conda_for_the_pip_section(old, new, project):
+    text, (_,) = migrated(project, OLD, f"dependencies:\n{old}", "environment.yml")
+
+    assert text.removeprefix("dependencies:\n").rstrip() == new.rstrip()
+
+
+def test_another_file_s_line_does_not_stand_in_for_this_one_s(project):
+    lay_out(project, {"setup.py": "setup(install_requires=['torch', 'psycopg2-binary'])\n"})
+    old = "dependencies:\n- pytorch=0.3.1\n- pip:\n  - psycopg2==2.7\n"
+
+    text, _ = migrated(project, OLD, old, "environment.yml")
+
+    assert text.endswith("- pip:\n  - torch==2.14.1\n  - psycopg2-binary\n")
+
+
+def test_conda_is_not_asked_for_a_release_that_it_may_lack(project):
+    code = FLOAT + "import pandas, tqdm\n"
+    old = "dependencies:\n- numpy==1.18.1\n- pandas=1.0.1\n- tqdm=4.32.1\n"
+
+    text, _ = migrated(project, code, old, "environment.yml")
+
+    assert text == "dependencies:\n- numpy=2.4\n- pandas>=3.0\n- tqdm>=4.32.1\n"
 
 
 def test_a_conda_export(project):
@@ -217,16 +349,17 @@ dependencies:
   - numpy-base=1.18.5=py36hde5b4d6_0
   - pip=20.2.2=py36_0
   - conda-forge::python=3.6.10=h7579374_2
+  - x264=1!152.20180806=h14c3975_0
   - zope=1.0=py36_0
   - pip:
     - dataclasses==0.7
     - tqdm==4.48.0
 """
-    text, _ = migrated(project, FLOAT, old, "environment.yml")
+    text, _ = migrated(project, FLOAT + "import click\n", old, "environment.yml")
 
     assert text == (
-        "name: old  # ours\ndependencies:\n  - click=7.1.2\n  - ffmpeg\n  - numpy=2.4.6\n"
-        "  - pip>=23.2\n  - conda-forge::python=3.13\n  - zope\n"
+        "name: old  # ours\ndependencies:\n  - click=7.1.2\n  - ffmpeg\n  - numpy=2.4\n"
+        "  - pip>=23.2\n  - conda-forge::python=3.13\n"
         "  - pip:\n    - tqdm==4.48.0\n"
     )
 
@@ -235,9 +368,9 @@ def test_a_list_that_conda_exported(project):
     header = "# $ conda create --name <env> --file <this file>\n"
     old = "_libgcc_mutex=0.1=main\nnumpy=1.18.1=py37h4f9e942_0\npy-opencv=3.4.2=py37hb342d67_1\n"
 
-    text, _ = migrated(project, FLOAT, header + old)
+    text, _ = migrated(project, FLOAT + "import cv2\n", header + old)
 
-    assert text.startswith(f"{header}numpy=2.4.6\npy-opencv>=")
+    assert text.startswith(f"{header}numpy=2.4\npy-opencv>=")
 
 
 def test_a_patch_of_the_target_without_a_wheel_moves(project):
@@ -280,6 +413,9 @@ POETRY = "[tool.poetry.dependencies]\n"
             "https://example.org/numpy-1.15.0-cp36-cp36m-any.whl",
             "numpy==2.4.6",
         ),
+        ("reqs.txt", "NumPy [a.b] ( {} ) ; os_name != '#;'  # x\n", "== 1.15.0", "== 2.4.6"),
+        ("reqs.txt", "2to3==1.0\nnumpy=={} \\\n  --config-settings=a=b\n", "1.15.0", "2.4.6"),
+        ("reqs.txt", "numpy{}\n", ">=1.15.*,<1.16", ">=2.4"),
         ("reqs.txt", "six\rnumpy=={}\r", "1.15.0", "2.4.6"),
         (
             "reqs.txt",
@@ -287,9 +423,9 @@ POETRY = "[tool.poetry.dependencies]\n"
             " @ file:///tmp/build/80754af9/tqdm_1596810128862/work",
             "",
         ),
-        ("env.yml", "dependencies:\r- numpy={}\r", "1.15.0", "2.4.6"),
+        ("env.yml", "dependencies:\r- numpy={}\r", "1.15.0", "2.4"),
         ("env.yml", "dependencies:\n- numpy {}\n", "1.18.*", "2.4.*"),
-        ("env.yml", "dependencies:\n- 'numpy {}'\n", "1.18.1", "2.4.6"),
+        ("env.yml", "dependencies:\n- 'numpy {}'\n", "1.18.1", "2.4.*"),
         ("env.yml", "dependencies: [numpy={}]\n", "1.16|1.17", "2.4"),
         (
             "pyproject.toml",

@@ -10,6 +10,7 @@ from packaging.version import Version
 
 from mlmigrate.pins.packages import known_packages
 from mlmigrate.pins.specifiers import has_upper_bound, overlap
+from mlmigrate.pins.ties import ties_of
 from mlmigrate.pins.wheels import lacks_wheel, later_wheels
 
 _NEWEST = Version("99999")  # stands for whatever a resolver takes if nothing pins a package
@@ -52,7 +53,20 @@ class Consequences:
         )
         if is_led_away or later_wheels(name, versions, self.python):
             return False
-        return overlap(versions, self.limits_of(name))
+        return overlap(versions, self.limits_of(name)) and not self.is_tied_down(name, versions)
+
+    def is_tied_down(self, name: str, versions: SpecifierSet) -> bool:
+        """Tell whether these releases are known to refuse what is installed beside them."""
+        return any(map(self._cannot_hold, ties_of(name, versions) or ()))
+
+    def _cannot_hold(self, tie: Requirement) -> bool:
+        pinned = self.chosen.get(tie.name) if self._is_pinned(tie.name) else None
+        if release := self.libraries.get(tie.name) or pinned:
+            return release not in tie.specifier
+        if known_packages().is_plain_python(tie.name):
+            return False
+        is_outdated = later_wheels(tie.name, tie.specifier, self.python) is not None
+        return is_outdated or not overlap(tie.specifier, self.limits_of(tie.name))
 
     def limits_of(self, name: str) -> SpecifierSet:
         usable = known_packages().usable_releases(name, self.python)

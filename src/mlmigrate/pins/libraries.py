@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from packaging.version import Version
@@ -45,6 +45,11 @@ class Library:
         if installed and nearest_known(pack, installed) != span.target:
             installed = None  # a range names another target
         return cls(pack, span, own, installed, language.target if language else None)
+
+    def on_python(self, python: Version) -> "Library":
+        """Return it with its pins for an earlier Python than the code was migrated to."""
+        span = replace(self.span, target=python) if self.pack.is_language else self.span
+        return replace(self, span=span, python=python)
 
     @property
     def release(self) -> Version:

@@ -58,13 +58,14 @@ def declarations_for(survey: Survey, project: Subproject) -> list[Declaration]:
     """Its own if they list anything, or else the nearest above. A notebook has both."""
     found: list[Declaration] = []
     for home in (project.root, *project.root.parents):
-        found += [d for d in survey.declarations.get(home, ()) if _is_main(d, home)]
+        found += [d for d in survey.declarations.get(home, ()) if is_main(d, home)]
         if any(d.cell is None and d.requirements for d in found):
             break
     return found
 
 
-def _is_main(declaration: Declaration, home: Path) -> bool:
+def is_main(declaration: Declaration, home: Path) -> bool:
+    """Tell whether it says what running the project takes, and is not for tests or docs."""
     location = declaration.document.location
     if declaration.cell is not None or declaration.trust is Trust.BUILT:
         return True

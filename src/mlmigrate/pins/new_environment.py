@@ -11,7 +11,9 @@ from mlmigrate.packs.installed import installed_packs
 from mlmigrate.packs.rules import Pack
 from mlmigrate.pins import needs
 from mlmigrate.pins.needs import Need, Needs
+from mlmigrate.pins.packages import known_packages
 from mlmigrate.pins.relaxing import floor_of
+from mlmigrate.pins.wheels import source_of
 from mlmigrate.plans.plan import Plan, contents_of
 from mlmigrate.ranges import Range
 from mlmigrate.source.discovery import display_path
@@ -30,7 +32,7 @@ def new_needs(survey: Survey, project: Subproject, plan: Plan) -> Needs:
         for name, span in versions.items()
         if name in project.estimates and not packs[name].is_language
     }
-    python = _python(declarations, libraries)
+    python, *others = _pythons(declarations, libraries)
     imported = needs.imported_packages(survey, project)
     imported += [[package] for package in _needed_by_fixes(survey, project, plan, libraries)]
     listed = [r for r in needs.listed_requirements(declarations) if needs.is_installable(r, python)]
@@ -43,7 +45,7 @@ def new_needs(survey: Survey, project: Subproject, plan: Plan) -> Needs:
     remarks = list(needs.unmatched_in_conda(declarations))
     if missing:
         remarks.append(f"Added, as the code imports them: {', '.join(missing)}")
-    return Needs(str(python), packages, remarks=remarks)
+    return Needs(str(python), packages, None, remarks, [str(other) for other in others])
 
 
 def _migrated(declaration: Declaration, plan: Plan) -> Declaration:
@@ -54,8 +56,11 @@ def _migrated(declaration: Declaration, plan: Plan) -> Declaration:
     return replace(declaration, text=document.pages(data)[declaration.cell])
 
 
-def _python(declarations: Sequence[Declaration], libraries: Mapping[Pack, Range]) -> Version:
-    """The one that runs migrate is at hand, so it is taken unless something speaks against it."""
+def _pythons(declarations: Sequence[Declaration], libraries: Mapping[Pack, Range]) -> list[Version]:
+    """Return those that will do, the one with the most wheels first.
+
+    The one that runs migrate is at hand, so it wins a tie.
+    """
     running = Version("{}.{}".format(*sys.version_info))
     candidates = [running, *map(Version, reversed(installed_packs()["python"].releases))]
     releases = (pack.history.release(span.target) for pack, span in libraries.items())
@@ -70,7 +75,15 @@ def _python(declarations: Sequence[Declaration], libraries: Mapping[Pack, Range]
             or (python.release in named and "<" not in found.specifier)
         ]
         candidates = allowed or candidates
-    return candidates[0]
+    candidates = list(filter(known_packages().covers, dict.fromkeys(candidates))) or candidates[:1]
+    listed = needs.listed_requirements(declarations)
+
+    def lacking(python: Version) -> int:
+        return sum(
+            bool(source_of(r.name, r.versions, python)) for r in listed if r.applies_to(python)
+        )
+
+    return sorted(candidates, key=lacking)
 
 
 def _library(pack: Pack, span: Range, listed: Sequence[Requirement]) -> Iterator[Need]:

@@ -1,5 +1,6 @@
 """What is known about commonly pinned packages. The files are read when first needed."""
 
+import re
 import tomllib
 from collections import defaultdict
 from fnmatch import fnmatchcase
@@ -13,6 +14,11 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 OLDEST_PYTHON = Version("3.11")  # that of the first number in the table's [oldest]
+# A main branch, a commit or a release's tag. Another branch may hold what was never released.
+_REPOSITORY = re.compile(
+    r"git\+\w+://(?:git@)?github\.com/([\w-]+/[\w.-]+?)(?:\.git)?/?"
+    r"(?:@(?:main|master|[0-9a-f]{7,40}|v?\d[\d.]*))?(?:#egg=[\w.-]+)?"
+)
 
 
 class Packages:
@@ -49,9 +55,25 @@ class Packages:
     def is_plain_python(self, name: str) -> bool:
         return name in self._table["plain-python"].split()
 
-    def source_needed_by(self, name: str) -> str | None:
-        """A package without wheels that all of its recent releases require."""
-        return cast("str | None", self._table["needs-source"].get(name))
+    def is_tool(self, name: str) -> bool:
+        return _matches(name, self._table["tools"])
+
+    def modules_of(self, name: str) -> list[str]:
+        """Return its top-level modules, if they are known."""
+        return self._modules.get(name, [])
+
+    def published_from(self, address: str) -> str | None:
+        """Return the package that the makers of this repository publish from it."""
+        found = _REPOSITORY.fullmatch(address)
+        return cast("str | None", found and self._table["repositories"].get(found[1].lower()))
+
+    def pip_leaders(self, name: str) -> list[str]:
+        """The libraries whose migration takes it from conda to the pip section."""
+        return self._owners("from-pip", name)
+
+    @property
+    def conda_date(self) -> str:
+        return str(self._table["conda-date"])
 
     def conda_advice(self, name: str, version: Version) -> str | None:
         """Return what to say if a conda environment asks for this release without conda-forge."""
@@ -119,6 +141,14 @@ class Packages:
         imports |= {name: name for name in imports.pop("same-name").split()}
         return {module: names.split() for module, names in imports.items()}
 
+    @cached_property
+    def _modules(self) -> dict[str, list[str]]:
+        modules = defaultdict(list)
+        for module, names in self.providers.items():
+            for name in names:
+                modules[name].append(module.partition(".")[0])
+        return modules
+
     def _owners(self, section: str, name: str) -> list[str]:
         return [owner for owner, globs in self._table[section].items() if _matches(name, globs)]
 
@@ -148,7 +178,12 @@ _parsed, _version = cache(Requirement), cache(Version)  # settling asks for the 
 
 
 def _matches(name: str, globs: str) -> bool:
-    return any(fnmatchcase(name, canonicalize_name(glob)) for glob in globs.split())
+    return any(fnmatchcase(name, glob) for glob in _globs(globs))
+
+
+@cache
+def _globs(text: str) -> list[str]:
+    return list(map(canonicalize_name, text.split()))
 
 
 @cache

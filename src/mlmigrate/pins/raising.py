@@ -9,23 +9,26 @@ from mlmigrate.impacts import Impact
 from mlmigrate.packs.installed import installed_packs
 from mlmigrate.packs.pin_rules import locked, raise_pin, unsettled
 from mlmigrate.packs.rules import Pack
-from mlmigrate.pins.frozen import bystanders
+from mlmigrate.pins import target_python, wording
+from mlmigrate.pins.doubts import doubts_about
 from mlmigrate.pins.libraries import Library
-from mlmigrate.pins.needs import names_in_use
+from mlmigrate.pins.needs import is_main, names_in_use
 from mlmigrate.pins.rewriting import KEEP, Move, key_of, repinned
-from mlmigrate.pins.whole_file import Repinning
+from mlmigrate.pins.usage import Usage, scripts_in
+from mlmigrate.pins.whole_file import Listing, Place, Repinning
 from mlmigrate.plans.findings import Change, Confidence, finding_at
 from mlmigrate.project.requests import Request
 from mlmigrate.ranges import Origin, origin_of
 from mlmigrate.rewrite.edits import NOTHING, PageEdit
 from mlmigrate.source.discovery import Selection, display_path
-from mlmigrate.versions.declared.files import CELL, Trust, kind_of
-from mlmigrate.versions.declared.requirements import Requirement
+from mlmigrate.source.paths import is_notebook
+from mlmigrate.versions.declared.conda_files import layout_of
+from mlmigrate.versions.declared.files import CELL, CONDA, Trust, kind_of
+from mlmigrate.versions.declared.requirements import Purpose, Requirement
 from mlmigrate.versions.declared.sources import Declaration
 from mlmigrate.versions.scoping import Scope
 from mlmigrate.versions.survey import Survey
 
-_MOST_NAMES = 8
 _Moves = Mapping[Requirement, Move]
 
 
@@ -33,17 +36,21 @@ def moved_pins(
     survey: Survey,
     scopes: Sequence[Scope],
     changes: Sequence[Change],
+    results: Mapping[str, bytes],
     selection: Selection,
     request: Request,
 ) -> Iterator[tuple[Declaration, Change]]:
-    """Pins move only in a subproject that is migrated whole, and for the packs that run whole."""
+    """Pins move only in a subproject that is migrated whole, and for the packs that run whole.
+
+    `results` has the migrated code, by its paths.
+    """
     for home, declarations in survey.declarations.items():
         if not any(home.is_relative_to(given) for given in selection.given):
             continue
         binding = [d for d in declarations if d.trust < Trust.BUILT and d.requirements]
         if not binding:
             continue
-        project = _project(home, binding, survey, scopes, changes, request)
+        project = _project(home, binding, survey, scopes, changes, results, request)
         if project.is_fine_as_pinned:
             continue
         is_partial = any(f.is_relative_to(home) and not kind_of(f) for f in selection.excluded)
@@ -57,15 +64,22 @@ def moved_pins(
 
 @dataclass(frozen=True)
 class _Project:
-    libraries: Sequence[Library]
+    choice: target_python.Choice
     waiting: Sequence[Library]
     """These have changes that are still open, for which their pins are the evidence."""
-    repinning: Repinning
     declared: Collection[str]
     imported: Collection[str]
     """The packages that the code imports, and that no pack has looked at."""
     is_written: Callable[[str], bool]
     """It tells whether the code holds a word already, as it may after an earlier stage."""
+
+    @property
+    def repinning(self) -> Repinning:
+        return self.choice.repinning
+
+    @property
+    def libraries(self) -> Sequence[Library]:
+        return self.repinning.libraries
 
     @property
     def is_fine_as_pinned(self) -> bool:
@@ -81,13 +95,13 @@ class _Project:
             return
         for library in self.waiting:
             for found in _outdated(declaration, library)[:1]:
-                change = _reported(declaration, found, raise_pin.id, _needs([library.title]))
+                change = _reported(declaration, found, raise_pin.id, wording.needs([library.title]))
                 yield change.left_to_user("it is evidence for changes that are still open")
-        is_for_pip = declaration.kind is not CELL
+        place = _place_of(declaration)
         moves = {
             found: move
             for found in declaration.requirements
-            if (move := self.repinning.move_for(found, is_for_pip))
+            if (move := self.repinning.move_for(found, place))
         }
         raising = self._raising(declaration, moves)
         if raising and is_partial:
@@ -99,7 +113,7 @@ class _Project:
     def _locked(self, declaration: Declaration) -> Iterator[Change]:
         advice = "Lock it again." if declaration.trust is Trust.LOCK else "Raise it here too."
         for library in (*self.libraries, *self.waiting):
-            message = f"{_needs([library.title])} {advice}"
+            message = f"{wording.needs([library.title])} {advice}"
             for found in _outdated(declaration, library)[:1]:
                 yield _reported(declaration, found, locked.id, message)
 
@@ -107,14 +121,15 @@ class _Project:
         added = list(self._added(declaration.requirements))
         if not (moves or added):
             return None
-        message = self._message(moves, [name for _, name in added])
-        unchecked = [found.name for found in _repinned(moves) if found.name in self.imported]
-        if unchecked:
-            message += f" The code's use of {_some(unchecked)} was not checked."
+        repinned_ones = wording.repinned(moves)
+        unchecked = [found.name for found in repinned_ones if found.name in self.imported]
+        names = [name for _, name in added]
+        message = wording.message(declaration.requirements, moves, names, unchecked, self.choice)
         fixes = frozenset(c.finding for lib in self.libraries for c in lib.changes if c.edits)
-        is_safe = not unchecked and all(fix.confidence == "safe" for fix in fixes)
+        is_judged = any(r.is_source or wording.is_unused(r, moves, self.repinning) for r in moves)
+        is_safe = not (unchecked or is_judged) and all(fix.confidence == "safe" for fix in fixes)
         confidence: Confidence = "safe" if is_safe else "likely"
-        own = [found for found in _repinned(moves) if self.repinning.library_of(found)]
+        own = [found for found in repinned_ones if self.repinning.library_of(found)]
         first = [*own, *moves, *(found for found, _ in added)][0]
         path, position = declaration.document.path, declaration.position(first.whole.start)
         function = partial(
@@ -138,50 +153,28 @@ class _Project:
                     (own, name) for name in library.added_packages(self.declared, self.is_written)
                 )
 
-    def _message(self, moves: _Moves, added: list[str]) -> str:
-        titles, others, loosened = [], [], []
-        for found in _repinned(moves):
-            if library := self.repinning.library_of(found):
-                titles.append(library.title)
-            elif self.repinning.is_loosened(found):
-                loosened.append(found.name)
-            else:
-                others.append(found.name)
-        dropped = [found.name.lstrip("-") for found, move in moves.items() if move.is_dropped]
-        sentences = [_needs([*titles, *added])] if titles or added else []
-        if others:
-            sentences.append(f"These pins cannot stay, and move too: {_some(others)}.")
-        if loosened:
-            names = _some(loosened)
-            sentences.append(f"The code does not use these, so they may follow the rest: {names}.")
-        if dropped:
-            sentences.append(f"These belong to the old environment, and go: {_some(dropped)}.")
-        if any(found.style == "conda" and found.name != "python" for found in _repinned(moves)):
-            sentences.append("Whether conda's channels have these releases yet was not checked.")
-        return " ".join(sentences) or "conda's build strings belong to the old environment."
-
     def _doubts(self, declaration: Declaration, moves: _Moves) -> Iterator[Change]:
-        unknown = []
-        for found in declaration.requirements:
-            move = moves.get(found, KEEP)
-            is_gone = move.is_dropped or move.name not in (None, found.name)
-            if is_gone or any(library.owns(found) for library in self.waiting):
-                continue
-            advice = (
-                None if "conda-forge" in declaration.text else self.repinning.conda_advice(found)
-            )
-            if doubt := self.repinning.doubt_about(found) or advice:
-                yield _reported(declaration, found, unsettled.id, doubt)
-            elif note := self.repinning.build_note(found):
-                yield _reported(declaration, found, unsettled.id, note, "warning")
-            elif move == KEEP and self.repinning.is_unknown(found):
-                unknown.append(found)
-        if unknown:
-            message = (
-                "migrate cannot tell whether these pins still install: "
-                f"{', '.join(found.name for found in unknown)}. `migrate env` finds out."
-            )
-            yield _reported(declaration, unknown[0], unsettled.id, message, "warning")
+        staying = {
+            found: move
+            for found in filter(self.repinning.concerns, declaration.requirements)
+            if not (move := moves.get(found, KEEP)).is_dropped
+            if move.goes_to_pip or move.name in (None, found.name)
+            if not any(library.owns(found) for library in self.waiting)
+        }
+        names_conda_forge = "conda-forge" in declaration.text
+        for found, message, impact in doubts_about(staying, self.repinning, names_conda_forge):
+            yield _reported(declaration, found, unsettled.id, message, impact)
+        cause = next((found for found in self.choice.causes if found in staying), None)
+        if cause and not any(found.name == "python" for found in wording.repinned(moves)):
+            message = f"{wording.earlier_python(self.choice)} Use that one, or `migrate env`."
+            yield _reported(declaration, cause, unsettled.id, message, "warning")
+
+
+def _place_of(declaration: Declaration) -> Place:
+    if declaration.kind is CELL:
+        return Place.COMMAND
+    is_conda_file = declaration.kind is CONDA and layout_of(declaration.text)
+    return Place.CONDA_FILE if is_conda_file else Place.FILE
 
 
 def _project(
@@ -190,6 +183,7 @@ def _project(
     survey: Survey,
     scopes: Sequence[Scope],
     changes: Sequence[Change],
+    results: Mapping[str, bytes],
     request: Request,
 ) -> _Project:
     packs = installed_packs()
@@ -207,23 +201,42 @@ def _project(
     waiting = [lib for lib in running if any(change.is_deferred for change in lib.changes)]
     libraries = [library for library in running if library not in waiting]
     held = [packs[name] for name in sorted(in_use - {library.pack.name for library in libraries})]
-    listed = [found for d in declarations if d.trust is Trust.PIN for found in d.requirements]
+    lists = [d.requirements for d in declarations if d.trust is Trust.PIN]
+    listed = [found for requirements in lists for found in requirements]
     imported = {name for project in subprojects for name in names_in_use(survey, project)}
     modules = {name for project in subprojects for name in survey.imported_names(project)}
     files = [file for project in subprojects for file in project.files]
-    unused = {
-        found
-        for declaration in declarations
-        for found in bystanders(declaration.requirements, imported, partial(survey.has_word, files))
-    }
+    foreign = {name for project in subprojects for name in survey.foreign_modules(project)}
+    foreign -= {module for name in in_use for module in packs[name].import_names}
+    usage = Usage(listed, imported, foreign, partial(_texts, home, survey, files, results))
+    chosen = {found for d in declarations if is_main(d, home) for found in d.requirements}
+    listing = Listing(
+        lists,
+        imported,
+        {found for d in declarations for found in usage.bystanders(d.requirements)},
+        lambda found: found in chosen and found.purpose is Purpose.RUN and usage.is_unused(found),
+        held,
+        request.environment,
+    )
+    is_python_open = not request.environment and "python" not in request.targets
     return _Project(
-        libraries,
+        target_python.choose(listing, libraries, is_python_open),
         waiting,
-        Repinning(listed, libraries, held, request.environment, imported, unused),
         {found.name for declaration in declarations for found in declaration.requirements},
         imported - {name for library in libraries for name in library.pack.history.packages},
         partial(_is_written, survey, below, modules),
     )
+
+
+def _texts(
+    home: Path, survey: Survey, files: Sequence[Path], results: Mapping[str, bytes]
+) -> Iterator[str]:
+    """A notebook counts as it was, since its result holds the cells' outputs too."""
+    for file in files:
+        if not kind_of(file):  # setup.py names all that it lists
+            result = None if is_notebook(file) else results.get(display_path(file))
+            yield survey.text_of(file) if result is None else result.decode(errors="replace")
+    yield from scripts_in(home)
 
 
 def _is_written(survey: Survey, scopes: Sequence[Scope], modules: set[str], word: str) -> bool:
@@ -241,25 +254,9 @@ def _outdated(declaration: Declaration, library: Library) -> list[Requirement]:
     return list(filter(library.move_for, filter(library.owns, declaration.in_force)))
 
 
-def _repinned(moves: _Moves) -> list[Requirement]:
-    """The requirements that get another name or other versions."""
-    return [found for found, move in moves.items() if move != KEEP and not move.is_dropped]
-
-
 def _reported(
     declaration: Declaration, found: Requirement, rule: str, message: str, impact: Impact = "crash"
 ) -> Change:
     position = declaration.position(found.whole.start)
     path = declaration.document.path
     return Change(finding_at(path, position, rule, "manual", message, impact=impact))
-
-
-def _needs(titles: Sequence[str]) -> str:
-    return f"The migrated code needs {_some(titles)}."
-
-
-def _some(names: Sequence[str]) -> str:
-    *first, last = dict.fromkeys(names)
-    if len(first) >= _MOST_NAMES:
-        return f"{', '.join(first[:_MOST_NAMES])} and {len(first) + 1 - _MOST_NAMES} more"
-    return f"{', '.join(first)} and {last}" if first else last

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from packaging.version import Version
 
+from mlmigrate.pins.pip_section import with_pip_lines
 from mlmigrate.source.text import LINE_END, Lines, Replacement, replace_all
 from mlmigrate.versions.declared.files import CELL, Kind
 from mlmigrate.versions.declared.requirements import Requirement
@@ -21,6 +22,12 @@ class Move:
     specifier: str | None = None
     """It is written as it stands. An empty one frees the package."""
     is_dropped: bool = False
+    goes_to_pip: bool = False
+    """conda's line goes, and the pip section gets one with the name and the specifier."""
+
+    @property
+    def leaves(self) -> bool:
+        return self.is_dropped or self.goes_to_pip
 
 
 KEEP = Move()
@@ -43,20 +50,25 @@ def repinned(
     changes = [_beside(text, first[key], name, kind) for key, name in added if key in first]
     for found in listed:
         if move := moves.get(key_of(found)):
-            changes += _replacements(text, found, move)
-    return replace_all(text, sorted(changes))
+            changes += [] if move.leaves else _replacements(text, found, move)
+    text = replace_all(text, sorted(changes))
+    # Lines go afterwards, as a new one may stand beside one of them.
+    if lines := {m.name or "": f"{m.name}{m.specifier}" for m in moves.values() if m.goes_to_pip}:
+        text = with_pip_lines(text, lines)
+    leaving = {key for key, move in moves.items() if move.leaves}
+    gone = [found for found in kind.requirements(text) if key_of(found) in leaving]
+    return replace_all(text, [_removal(text, found) for found in gone])
 
 
 def _replacements(text: str, found: Requirement, move: Move) -> list[Replacement]:
-    if move.is_dropped:
-        return [_removal(text, found)]
     if found.style == "url":
         spec = f"=={move.release}" if move.release else move.specifier or ""
         return [Replacement(*found.whole, f"{move.name or found.name}{found.extras}{spec}")]
     changes = [Replacement(*found.name_at, move.name)] if move.name else []
     written = text[found.spec_at.start : found.spec_at.end].removesuffix(found.build)
     if move.release:
-        changes.append(Replacement(*found.spec_at, _respelled(written, move.release)))
+        respell = _for_conda if found.style == "conda" else _respelled
+        changes.append(Replacement(*found.spec_at, respell(written, move.release)))
     elif move.specifier is not None:
         changes.append(with_specifier(text, found, move.specifier))
     elif found.build:
@@ -84,6 +96,15 @@ def _respelled(spec: str, release: Version) -> str:
         return f"{operator}{minor}.*"
     is_exact = first.count(".") > 1 or operator.strip() == "=="
     return f"{operator}{release if is_exact else minor}"
+
+
+def _for_conda(spec: str, release: Version) -> str:
+    """Any patch will do, which `==2.4` and a bare `2.4` do not say."""
+    minor = Version(f"{release.major}.{release.minor}")
+    respelled = _respelled(spec, minor)
+    if respelled[0].isdigit():
+        return f"{minor}.*"
+    return respelled.replace("==", "=")
 
 
 def _removal(text: str, found: Requirement) -> Replacement:

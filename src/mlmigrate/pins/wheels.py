@@ -9,6 +9,7 @@ from packaging.version import Version
 from mlmigrate.packs.history import parse_span
 from mlmigrate.pins.packages import OLDEST_PYTHON, known_packages
 from mlmigrate.pins.specifiers import lower_bound, overlap
+from mlmigrate.pins.ties import ties_of
 
 
 def lacks_wheel(name: str, versions: SpecifierSet, python: Version) -> bool:
@@ -18,6 +19,19 @@ def lacks_wheel(name: str, versions: SpecifierSet, python: Version) -> bool:
     """
     spans = _spans(name, python)
     return spans is not None and not any(overlap(versions, span) for span in spans)
+
+
+def has_wheel(name: str, versions: SpecifierSet, python: Version) -> bool:
+    """Tell whether one of these releases is known to have one."""
+    return any(overlap(versions, span) for span in _spans(name, python) or ())
+
+
+def source_of(name: str, versions: SpecifierSet, python: Version) -> str | None:
+    """Return the package that pip has to build for these releases: itself, or one that it needs."""
+    if lacks_wheel(name, versions, python):
+        return name
+    ties = ties_of(name, versions) or ()
+    return next((tie.name for tie in ties if lacks_wheel(tie.name, tie.specifier, python)), None)
 
 
 def later_wheels(name: str, versions: SpecifierSet, python: Version) -> Version | None:

@@ -1,52 +1,60 @@
 """Decide what becomes of each requirement of a project, so that they install together."""
 
-import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from mlmigrate.packs.rules import Pack
+from mlmigrate.pins import conda
 from mlmigrate.pins.consequences import Consequences
 from mlmigrate.pins.libraries import Library
 from mlmigrate.pins.packages import OLDEST_PYTHON, known_packages
 from mlmigrate.pins.relaxing import floor_of
 from mlmigrate.pins.rewriting import KEEP, Move
 from mlmigrate.pins.specifiers import has_upper_bound, lower_bound
-from mlmigrate.pins.wheels import lacks_wheel
+from mlmigrate.pins.wheels import source_of
 from mlmigrate.versions.declared.requirements import Requirement
 
 _DROP = Move(is_dropped=True)
 _FREE = Move(specifier="")
-_FOR_ONE_PYTHON = re.compile(r"py\d")  # in a conda build string; `py_0` fits any Python
-_FOR_ANY_PYTHON = re.compile(r"[= ]py[_h]")
-_ANY_RELEASE = SpecifierSet()
+
+
+class Place(Enum):
+    """The kind of list that a requirement stands in."""
+
+    FILE = auto()
+    CONDA_FILE = auto()
+    """It has a pip section, or can be given one."""
+    COMMAND = auto()
+    """A name without a version may be conda's here, and the next command may use anything."""
+
+
+@dataclass(frozen=True)
+class Listing:
+    """What a project lists, and what it does with it."""
+
+    files: Sequence[Sequence[Requirement]]
+    imported: Collection[str]
+    bystanders: Collection[Requirement]
+    """These are the pins of a frozen environment that the code does not use."""
+    is_unused: Callable[[Requirement], bool]
+    held: Sequence[Pack]
+    """The code imports these libraries, but this run may not move their pins."""
+    environment: Mapping[str, Version]
 
 
 class Repinning:
-    def __init__(
-        self,
-        listed: Sequence[Requirement],
-        libraries: Sequence[Library],
-        held: Sequence[Pack],
-        environment: Mapping[str, Version],
-        imported: Collection[str],
-        bystanders: Collection[Requirement],
-    ) -> None:
-        """`held` are the libraries that the code imports, and whose pins this run may not move.
-
-        `bystanders` are the pins of a frozen environment that the code does not use.
-        """
-        self._imported = imported
-        self._bystanders = bystanders
-        self._libraries = libraries
-        self._held = {package: pack for pack in held for package in pack.history.packages}
-        self._python = _target_python(libraries)
-        self._listed = [found for found in listed if found.applies_to(self._python)]
-        raised = [
-            lib for lib in libraries if any(map(lib.move_for, filter(lib.owns, self._listed)))
-        ]
+    def __init__(self, listing: Listing, libraries: Sequence[Library]) -> None:
+        self._listing = listing
+        self.libraries = libraries
+        self.held = {package: pack for pack in listing.held for package in pack.history.packages}
+        self.python = _target_python(libraries)
+        self.listed = [r for file in listing.files for r in file if r.applies_to(self.python)]
+        raised = [lib for lib in libraries if any(map(lib.move_for, filter(lib.owns, self.listed)))]
         changed = [lib for lib in libraries if lib.span.source < lib.span.target]
         self._freed = {name for lib in changed for name in lib.pack.history.bundled}
         # A project that is up to date keeps its other pins, whatever Python they are for.
@@ -55,191 +63,175 @@ class Repinning:
         )
         self._is_moving |= any(lib.span.is_recorded for lib in changed)  # an earlier stage's edits
         pins = defaultdict(list)
-        for found in self._listed:
+        for found in self.listed:
             if found.name not in self._freed:
-                pins[_on_pypi(found)].append(found.versions)
-        self._consequences = Consequences(
-            self._python,
+                pins[on_pypi(found)].append(found.versions)
+        self.consequences = Consequences(
+            self.python,
             pins,
             {
-                n: lib.release_under(self._listed)
+                n: lib.release_under(self.listed)
                 for lib in libraries
                 for n in lib.pack.history.packages
                 if n not in self._freed
             },
             {name for library in raised for name in library.pack.history.packages},
-            self._held,
-            environment,
+            self.held,
+            listing.environment,
         )
         if self._is_moving:
-            self._consequences.settle()
+            self.consequences.settle()
+
+    def concerns(self, found: Requirement) -> bool:
+        return self._is_moving and found.applies_to(self.python)
 
     def library_of(self, found: Requirement) -> Library | None:
         """It is None for a library whose version another one dictates."""
-        owners = (library for library in self._libraries if library.owns(found))
+        owners = (library for library in self.libraries if library.owns(found))
         return None if found.name in self._freed else next(owners, None)
 
-    def move_for(self, found: Requirement, is_for_pip: bool) -> Move | None:
-        """`is_for_pip` says that a name without a version cannot be one of conda's."""
-        if not self._is_moving or not found.applies_to(self._python):
+    def move_for(self, found: Requirement, place: Place = Place.FILE) -> Move | None:
+        if not self.concerns(found):
             return None
-        if library := self.library_of(found):
-            move = library.move_for(found)
-        elif found.name in self._held:
-            return None
-        elif self._is_needless(found):
-            move = _DROP
-        elif is_for_pip and found.style != "conda" and _on_pypi(found) != found.name:
-            is_listed = any(other.name == _on_pypi(found) for other in self._listed)
-            move = _DROP if is_listed and _can_go(found) else Move(_on_pypi(found), specifier="")
+        if found.style == "conda":
+            move = self._conda_move(found, place)
         else:
-            move = self._other_release(found)
+            move = self._published(found) or self._pip_move(found, place)
         if move is None and found.is_conda_leftover:
             return _FREE
         return move or (KEEP if found.build else None)
 
-    def doubt_about(self, found: Requirement) -> str | None:
-        """The reason why a requirement that stays is known, or likely, not to work."""
-        if not self._is_moving or not found.applies_to(self._python):
-            return None
-        if found.is_source and not self.library_of(found):
-            return "This is built from its source. Whether it fits the new pins was not checked."
-        name, consequences = _on_pypi(found), self._consequences
-        if leader := self._left_behind_by(name):
-            return f"No release of {found.name} is known to work with the new {leader}."
-        if found.name in self._held and not self._held_can_stay(found):
-            return (
-                f"{found.name}{found.versions} does not install beside the pins that move. "
-                f"It stays until all of the changes for {self._held[found.name].name} are made."
-            )
-        release, limits = consequences.libraries.get(name), consequences.limits_of(name)
-        if release and release not in limits:
-            return f"The other packages need {name}{limits}, not {release}."
-        return None
-
-    def build_note(self, found: Requirement) -> str | None:
-        """Say so if it has to be built from source, which may well work."""
-        is_from_index = found.style != "conda" and not found.address
-        is_moved = self._is_moving and found.applies_to(self._python)
-        return self._source_note(found) if is_moved and is_from_index else None
-
-    def conda_advice(self, found: Requirement) -> str | None:
-        release = self._consequences.libraries.get(_on_pypi(found))
-        is_raised = found.style == "conda" and _on_pypi(found) in self._consequences.raised
-        return (
-            known_packages().conda_advice(_on_pypi(found), release)
-            if is_raised and release
-            else None
-        )
-
     def is_loosened(self, found: Requirement) -> bool:
         """Tell whether it is a bystander that may hold back, or refuse, the packages that move."""
-        name = _on_pypi(found)
-        if found not in self._bystanders or found.address:
+        name = on_pypi(found)
+        if found not in self._listing.bystanders or found.address:
             return False
-        # What conda has compiled is tied to the system libraries, which go.
-        is_tied = found.style == "conda" and not _FOR_ANY_PYTHON.match(found.build)
-        is_in_doubt = is_tied or not known_packages().is_known(name)
-        return is_in_doubt and self._consequences.can_stay(name, found.versions)
+        is_in_doubt = found.style == "conda" or not known_packages().is_known(name)
+        return is_in_doubt and self.consequences.can_stay(name, found.versions)
 
-    def _left_behind_by(self, name: str) -> str | None:
-        leaders = self._consequences.raised.intersection(known_packages().built_for(name))
+    def is_dropped_unused(self, found: Requirement) -> bool:
+        """Tell whether it goes only because no use of it was found, which may be mistaken."""
+        if not _can_go(found) or found.address or self._belongs_to_the_old(found):
+            return False
+        is_bystander, name = found in self._listing.bystanders, on_pypi(found)
+        if found.style == "conda":
+            return is_bystander and not known_packages().is_tool(name)
+        floor = SpecifierSet(floor_of(found))
+        is_in_the_way = self.left_behind_by(name) or source_of(name, floor, self.python)
+        return bool(is_in_the_way) and (is_bystander or self._listing.is_unused(found))
+
+    def left_behind_by(self, name: str) -> str | None:
+        leaders = self.consequences.raised.intersection(known_packages().built_for(name))
         return min(leaders, default=None)
 
-    def _source_note(self, found: Requirement) -> str | None:
-        """Return what installing takes if the package, or one that it needs, comes only as
-        source.
-        """
-        name, packages = _on_pypi(found), known_packages()
-        versions = found.versions if self.move_for(found, True) is None else _ANY_RELEASE
-        where = f"no wheel for Python {self._python.major}.{self._python.minor} on Linux"
-        if lacks_wheel(name, versions, self._python):
-            cause = f"{found.name} has {where}."
-        elif source := packages.source_needed_by(name):
-            name, cause = source, f"{found.name} needs {source}, which has {where}."
-        else:
+    def source_for(self, found: Requirement) -> str | None:
+        """Return the package that pip has to build for it: itself, or one that it requires."""
+        if found.style == "conda" or found.address or self.left_behind_by(on_pypi(found)):
             return None
-        if packages.is_plain_python(name):
-            return f"{cause} pip builds it without a compiler, and so does `migrate env --build`."
-        return f"{cause} pip or `migrate env --build` has to build it, which may take a compiler."
-
-    def is_unknown(self, found: Requirement) -> bool:
-        """Tell whether it stays on its release only because there is no data on it."""
-        name, packages = _on_pypi(found), known_packages()
-        if not (self._is_moving and found.applies_to(self._python)):
-            return False
-        if not has_upper_bound(found.versions) or self.library_of(found) or name in self._held:
-            return False
-        is_known = packages.covers(self._python) and packages.is_known(name)
-        return not is_known or name in self._tied_to_unknown_releases()
-
-    def _tied_to_unknown_releases(self) -> set[str]:
-        """Return what the raised libraries require in other releases than the one that they move
-        to.
-        """
-        packages, consequences = known_packages(), self._consequences
-        return {
-            needed.name
-            for name in consequences.raised & consequences.libraries.keys()
-            if consequences.libraries[name] not in packages.releases_of(name)
-            for release in packages.releases_of(name)
-            for needed in packages.requirements_of(name, release)
-        }
-
-    def _held_can_stay(self, found: Requirement) -> bool:
-        if self._held[found.name].is_language:
-            return found.versions.contains(f"{self._python}.0") or not has_upper_bound(
-                found.versions
+        move, versions = self.move_for(found), found.versions
+        if move and move.is_dropped:
+            return None
+        if move and move != KEEP:
+            versions = SpecifierSet(
+                f"=={move.release.base_version}" if move.release else move.specifier or ""
             )
-        return self._consequences.can_stay(_on_pypi(found), found.versions)
+        return source_of(move.name if move and move.name else on_pypi(found), versions, self.python)
 
-    def _is_needless(self, found: Requirement) -> bool:
+    def _pip_move(self, found: Requirement, place: Place) -> Move | None:
+        if library := self.library_of(found):
+            move = library.move_for(found)
+            is_python = library.pack.is_language and found.style == "pip"  # pip cannot install it
+            return _DROP if move and is_python and _can_go(found) else move
+        if found.name in self.held:
+            return None
+        if self._belongs_to_the_old(found):
+            return _DROP
+        if place is not Place.COMMAND and self.is_dropped_unused(found):
+            return _DROP
+        if place is not Place.COMMAND and on_pypi(found) != found.name:
+            return self._renamed(found, Move(on_pypi(found), specifier=""))
+        return self._other_release(found)
+
+    def _conda_move(self, found: Requirement, place: Place) -> Move | None:
+        name, library = on_pypi(found), self.library_of(found)
+        if found.name in self.held:
+            return None
+        if not library and (self._belongs_to_the_old(found) or self.is_dropped_unused(found)):
+            return _DROP
+        move = library.move_for(found) if library else self._other_release(found)
+        if place is Place.CONDA_FILE and self._leaves_conda(name):
+            return conda.to_pip(found, move)
+        if library and move and move.release and not library.pack.is_language:
+            return replace(conda.library_move(library), name=move.name)
+        if library or move == _FREE or name in self.held or self.left_behind_by(name):
+            return move
+        if self.is_loosened(found):
+            return _FREE
+        is_due = move or conda.is_built_for_one_python(found)
+        return conda.lower_bound_move(found, self.python) if is_due else None
+
+    def _leaves_conda(self, name: str) -> bool:
+        migrated = {*self.consequences.libraries, *self.consequences.raised}
+        return name not in self.held and not migrated.isdisjoint(known_packages().pip_leaders(name))
+
+    def _published(self, found: Requirement) -> Move | None:
+        """Put a release in the place of its makers' repository."""
+        name = known_packages().published_from(found.address) if found.is_source else None
+        if name is None or name in self.held or found.name not in ("", name):
+            return None
+        move = Move(name, specifier="")
+        for library in (lib for lib in self.libraries if name in lib.pack.history.packages):
+            if library.keeps_old_name:
+                return None
+            move = Move(library.pack.history.packages[name] or name, library.release)
+        return self._renamed(found, move)
+
+    def _renamed(self, found: Requirement, move: Move) -> Move:
+        files = (file for file in self._listing.files if found in file)
+        is_listed = all(any(r.name == move.name and r != found for r in file) for file in files)
+        return _DROP if is_listed and _can_go(found) else move
+
+    def _belongs_to_the_old(self, found: Requirement) -> bool:
         packages = known_packages()
         if not _can_go(found):
             return False
-        if found.style == "conda" and packages.is_conda_internal(_on_pypi(found)):
-            return has_upper_bound(found.versions)
-        if found in self._bystanders and (
-            packages.is_only_a_dependency(found.name)
-            or self._left_behind_by(found.name)
-            or lacks_wheel(_on_pypi(found), _ANY_RELEASE, self._python)
-        ):
+        is_internal = found.style == "conda" and packages.is_conda_internal(on_pypi(found))
+        if is_internal and has_upper_bound(found.versions):
+            return True
+        if found in self._listing.bystanders and packages.is_only_a_dependency(found.name):
             return True  # whatever still needs it will bring it along
         leaders = packages.dropped_with(found.name)
-        if found.name not in self._imported:
+        if found.name not in self._listing.imported:
             leaders += packages.needless_after(found.name)
         return (
             packages.is_stray(found.name)
-            or (packages.covers(self._python) and packages.is_obsolete(found.name))
-            or not self._consequences.raised.isdisjoint(leaders)
+            or (packages.covers(self.python) and packages.is_obsolete(found.name))
+            or not self.consequences.raised.isdisjoint(leaders)
         )
 
     def _other_release(self, found: Requirement) -> Move | None:
-        name, consequences = _on_pypi(found), self._consequences
+        name, consequences = on_pypi(found), self.consequences
         if name in self._freed:
             return _FREE if has_upper_bound(found.versions) else None
-        if self._left_behind_by(name):
+        if self.left_behind_by(name):
             return None
         if self.is_loosened(found):
-            return _FREE if found.style == "conda" else Move(specifier=floor_of(found))
+            return Move(specifier=floor_of(found))
         if consequences.can_stay(name, found.versions):
-            return _FREE if _FOR_ONE_PYTHON.search(found.build) else None
-        if found.style == "conda":  # it lags behind PyPI, so no more is asked than is needed
-            oldest = known_packages().oldest_for(name, self._python)
-            is_higher = oldest and oldest > (lower_bound(found.versions) or oldest)
-            return Move(specifier=f">={oldest}") if is_higher else _FREE
-        if release := consequences.chosen.get(name):
+            return None
+        if release := consequences.chosen.get(name) or consequences.libraries.get(name):
             return Move(release=release)
-        return Move(specifier=_shortest(consequences.open_range(name, found.versions)))
+        limits = consequences.open_range(name, found.versions)
+        return Move(specifier=_shortest(limits) or floor_of(found))
+
+
+def on_pypi(found: Requirement) -> str:
+    return known_packages().successor_of(found.name)
 
 
 def _can_go(found: Requirement) -> bool:
     """One with a condition or with settings of its own is there on purpose."""
     return not (found.marker or found.has_fields)
-
-
-def _on_pypi(found: Requirement) -> str:
-    return known_packages().successor_of(found.name)
 
 
 def _target_python(libraries: Sequence[Library]) -> Version:

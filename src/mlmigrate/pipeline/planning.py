@@ -142,7 +142,7 @@ class Planning:
         results, exported = dict(found.results), found.exported
         paths = {path for change in changes for path in change.paths}
         targets = {path: target_for(self._editable[path], exported[path]) for path in paths}
-        for declaration, change in self._moved_pins(changes):
+        for declaration, change in self._moved_pins(changes, found.results):
             path = declaration.document.path
             document = self._editable.get(path, declaration.document)  # setup.py may be Python 2
             targets[path] = target_for(document, exported.get(path, frozenset()))
@@ -176,9 +176,13 @@ class Planning:
         sharing = self.whole.sharing if paths and not self.selection.contents else {}
         return {path: sharing[path] for path in sorted(paths & sharing.keys())}
 
-    def _moved_pins(self, changes: Sequence[Change]) -> Iterator[tuple[Declaration, Change]]:
+    def _moved_pins(
+        self, changes: Sequence[Change], results: Mapping[str, bytes]
+    ) -> Iterator[tuple[Declaration, Change]]:
         declarations = (d for found in self._survey.declarations.values() for d in found)
         if any(declaration.requirements for declaration in declarations):
             from mlmigrate.pins.raising import moved_pins  # it is slow to import
 
-            yield from moved_pins(self._survey, self.scopes, changes, self.selection, self.request)
+            yield from moved_pins(
+                self._survey, self.scopes, changes, results, self.selection, self.request
+            )

@@ -1,4 +1,4 @@
-"""Choose the Python on which most of an old project's pins still have wheels."""
+"""Choose the Python on which a project's requirements have wheels."""
 
 from mlmigrate.pins.needs import Needs
 from mlmigrate.runtime.installing import has_wheels
@@ -17,14 +17,31 @@ def fittest_python(needs: Needs, say: Say) -> str:
     for release in sorted(lacking, key=lambda release: len(lacking[release])):
         if release == needs.python:
             break
-        try:
-            find_python(release, say)
-        except CannotBuild:
-            continue
-        gained = ", ".join(sorted(lacking[needs.python] - lacking[release]))
-        say(f"Python {release} is used, as these do not install on {needs.python}: {gained}")
-        return release
+        if _can_be_had(release, say):
+            gained = ", ".join(sorted(lacking[needs.python] - lacking[release]))
+            say(f"Python {release} is used, as these do not install on {needs.python}: {gained}")
+            return release
     return needs.python
+
+
+def python_with_all_wheels(needs: Needs, say: Say) -> str:
+    """Another Python than the first is taken only if all the requirements resolve there."""
+    lines = [need.line for need in needs.packages if not need.is_source]
+    if not needs.other_pythons or has_wheels(needs.python, lines):
+        return needs.python
+    for release in needs.other_pythons:
+        if has_wheels(release, lines) and _can_be_had(release, say):
+            say(f"Python {release} is used, as some requirements have no wheels on {needs.python}.")
+            return release
+    return needs.python
+
+
+def _can_be_had(release: str, say: Say) -> bool:
+    try:
+        find_python(release, say)
+    except CannotBuild:
+        return False
+    return True
 
 
 def _without_wheels(release: str, pins: list[str]) -> set[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mlmigrate.pins.needs import Need, Needs
 from mlmigrate.pins.packages import known_packages
-from mlmigrate.runtime.choosing import fittest_python
+from mlmigrate.runtime.choosing import fittest_python, python_with_all_wheels
 from mlmigrate.runtime.environments import build
 from mlmigrate.runtime.installing import can_resolve, resolve
 from mlmigrate.runtime.pythons import find_python
@@ -42,16 +42,20 @@ def old_python(needs: Needs, choices: Choices, say: Say) -> Path:
 
     Whatever differs from the needs is said. Raises CannotBuild.
     """
-    return _build(needs, choices, say, _nearest)
+    return _build(needs, choices, say, fittest_python, _nearest)
 
 
 def new_python(needs: Needs, choices: Choices, say: Say) -> Path:
     """The Python of an environment with `new_needs`. Raises PinsConflict or another CannotBuild."""
-    return _build(needs, choices, say, _as_asked)
+    return _build(needs, choices, say, python_with_all_wheels, _as_asked)
 
 
 def _build(
-    needs: Needs, choices: Choices, say: Say, settle: Callable[[Needs, Trials, Say], Sequence[str]]
+    needs: Needs,
+    choices: Choices,
+    say: Say,
+    choose: Callable[[Needs, Say], str],
+    settle: Callable[[Needs, Trials, Say], Sequence[str]],
 ) -> Path:
     for remark in needs.remarks:
         say(remark)
@@ -64,7 +68,7 @@ def _build(
     needs = replace(needs, packages=wanted)
 
     def adjust(recipe: Recipe, remark_on: Say) -> Recipe:
-        recipe = replace(recipe, python=choices.python or fittest_python(needs, remark_on))
+        recipe = replace(recipe, python=choices.python or choose(needs, remark_on))
         interpreter = find_python(recipe.python, say)
         if not can_resolve(interpreter):
             return recipe

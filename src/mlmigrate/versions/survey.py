@@ -92,6 +92,19 @@ class Survey:
         )
         return {found.module.partition(".")[0] for found in imports if not found.level}
 
+    def foreign_modules(self, project: Subproject) -> set[str]:
+        """Return the top-level names that its files import, and that are none of its own."""
+        own = {part for file in project.files for part in file.with_suffix("").parts[-3:]}
+        return {
+            name
+            for file in project.files
+            for found in self._sources.outlines[file].imports
+            if not found.level and (name := found.module.partition(".")[0]) not in own
+        }
+
+    def text_of(self, file: Path) -> str:
+        return self._sources.documents[file].text
+
     def has_word(self, files: Sequence[Path], word: str) -> bool:
         return any(word in self._sources.documents[file].text for file in files)
 

@@ -72,12 +72,13 @@ def _dockerfile(text: str) -> _Found:
 
 CELL = Kind(Trust.PIN, _install_commands)
 LINES = Kind(Trust.PIN, in_requirements_file)
+CONDA = Kind(Trust.PIN, in_conda_file)
 _KINDS = {
     Format.PIP: LINES,
     Format.SETUP_PY: Kind(Trust.PIN, in_setup_py),
     Format.SETUP_CFG: Kind(Trust.PIN, in_setup_cfg),
     Format.TOML: Kind(Trust.PIN, in_toml),
-    Format.CONDA: Kind(Trust.PIN, in_conda_file),
+    Format.CONDA: CONDA,
     Format.LOCK: Kind(Trust.LOCK, _lock),
     Format.DOCKERFILE: Kind(Trust.IMAGE, _dockerfile),
     Format.METADATA: Kind(Trust.BUILT, _metadata),

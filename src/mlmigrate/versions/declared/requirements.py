@@ -16,7 +16,7 @@ _LONGEST_VERSION = 40
 
 Style = Literal["pip", "conda", "url", "table"]
 
-# The libraries that read these spellings give no positions, so patterns find the parts.
+# These read what `packaging` does not: conda's lines, commands, bare addresses and old spellings.
 _NUMBER = r"v?\d[\w.*+!]*(?:-\w+)?"
 _CLAUSE = rf"(?:[=!<>~]=?=?|\^)[ \t]*{_NUMBER}"
 _NAME = r"(?P<name>[A-Za-z][\w.-]*)[ \t]*?(?P<extras>\[[\w, -]*\])?"
@@ -33,6 +33,7 @@ _ADDRESS = re.compile(
     r"(?P<address>[a-z][\w+]*://[^\s;'\"]+|git\+\S+)"
 )
 _WHEEL = re.compile(r".*/(?P<name>\w+)-(?P<number>\d[\d.]*\d)\S*\.whl")
+_AFTER_IT = re.compile(r"(?:^|\s)(?:#|--)|\\$")  # pip cuts off a comment, and options
 _MARKER = re.compile(r"[ \t)]*;[ \t]*(.*?)(?:[ \t]+(?:#|--).*|[ \t\\]*)$")
 
 
@@ -75,6 +76,12 @@ class Requirement:
         if not self.marker:
             return line
         return f"{line} ; {self.marker}" if self.address else f"{line}; {self.marker}"
+
+    @property
+    def repository(self) -> str:
+        """The last part of its address, which stands in for a name."""
+        path = re.split("[#?]", self.address)[0].rstrip("/")
+        return re.split(r"\.git\b|@", path.rpartition("/")[2])[0]
 
     @property
     def is_conda_leftover(self) -> bool:
@@ -130,6 +137,34 @@ def requirement_at(text: str, start: int, end: int) -> Requirement | None:
 
 def pip_requirement(text: str, span: Span) -> Requirement | None:
     """The requirement, with its marker, if the span holds nothing else but a comment or options."""
+    from packaging import requirements  # it is slow to import, and not all projects have any
+
+    line = _AFTER_IT.split(text[span.start : span.end], maxsplit=1)[0]
+    try:
+        parsed = requirements.Requirement(line)
+    except (requirements.InvalidRequirement, RecursionError):
+        return _irregular(text, span)
+    if parsed.url:
+        return _irregular(text, span)
+    is_number = parsed.name.replace(".", "").isdigit()
+    return None if is_number else _located(parsed.name, line, span.start)
+
+
+def _located(name: str, line: str, start: int) -> Requirement | None:
+    """`packaging` keeps no positions, but in a line that it accepts the parts have one order."""
+    head, _, marker = line.partition(";")
+    name_at = head.index(name)
+    name_end = name_at + len(name)
+    extras_end = head.find("]") + 1 or name_end
+    spec = head[extras_end:].strip(" \t(),")
+    spec_at = head.index(spec, extras_end)
+    spans = [(name_at, spec_at + len(spec)), (name_at, name_end), (spec_at, spec_at + len(spec))]
+    made = _made(name, spec, "pip", *(Span(start + a, start + b) for a, b in spans))
+    return made and replace(made, extras=head[name_end:extras_end].strip(), marker=marker.strip())
+
+
+def _irregular(text: str, span: Span) -> Requirement | None:
+    """Read an address, or a line from before the standard, such as `torch>=1.4.*`."""
     found = requirement_at(text, *span)
     if found is None:
         return None
@@ -191,6 +226,7 @@ def _clauses(spec: str) -> list[str]:
     last = others[-1].strip() if others else first
     if others and first.startswith("=") and last[:1].isdigit():
         last = "=" + last
+    last = re.sub(r"\d+!(?=\d)", "", last)  # an epoch
     clauses = re.findall(r"[=!<>~^]*\s*[^\s,=!<>~^]+", last)
     return [re.sub(r"\s", "", clause) for clause in clauses]
 

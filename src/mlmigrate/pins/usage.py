@@ -1,0 +1,105 @@
+"""Tell which of the listed packages a project makes no use of."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from mlmigrate.pins.packages import known_packages
+from mlmigrate.pins.specifiers import has_upper_bound
+from mlmigrate.versions.declared.files import kind_of
+from mlmigrate.versions.declared.requirements import Purpose, Requirement
+
+_FEWEST_IN_A_FREEZE = 10  # nobody pins so many unused packages by hand
+_SHORTEST_LIKENESS = 3
+_SCRIPTS = (".sh", ".bash", ".slurm", ".sbatch", ".yaml", ".yml", ".gin", "Makefile")
+_LARGEST_SCRIPT = 100_000
+_DEEPEST_SCRIPT = 3
+
+
+@dataclass(frozen=True)
+class Usage:
+    listed: Sequence[Requirement]
+    imported: Collection[str]
+    """These are the packages that are known to be imported, and the names of all imports."""
+    modules: Collection[str]
+    """The code imports these from outside the project."""
+    read_texts: Callable[[], Iterable[str]]
+    """It gives the code as it is after the migration, and the project's scripts and configs."""
+
+    def bystanders(self, in_file: Sequence[Requirement]) -> set[Requirement]:
+        """Return the pins of a frozen file that the code does not use. Other files have none."""
+        pins = [r for r in in_file if r.purpose is Purpose.RUN and has_upper_bound(r.versions)]
+        is_export = any(found.build for found in pins)
+        if len(pins) < _FEWEST_IN_A_FREEZE and not is_export:
+            return set()
+        unused = {found for found in pins if not self._may_be_used(found)}
+        return unused if is_export or len(unused) >= _FEWEST_IN_A_FREEZE else set()
+
+    def is_unused(self, found: Requirement) -> bool:
+        """This takes more proof, as somebody has listed the package on purpose."""
+        name, packages = _on_pypi(found), known_packages()
+        if packages.is_used_unseen(name) or packages.is_tool(name) or self._is_mentioned(name):
+            return False
+        if modules := packages.modules_of(name):
+            return not any(map(self._is_mentioned, modules))
+        return not self._may_be_used(found) and not self._has_import_of_unknown_origin
+
+    def _may_be_used(self, found: Requirement) -> bool:
+        name = _on_pypi(found)
+        if name in self.imported or known_packages().is_used_unseen(name):
+            return True
+        is_alike = any(_resembles(module, name) for module in self._unmatched)
+        return is_alike or self._is_mentioned(name)
+
+    @cached_property
+    def _unmatched(self) -> set[str]:
+        """The imported modules that no listed package is known to have."""
+        names = set(map(_on_pypi, self.listed))
+        matched = {module for name in names for module in known_packages().modules_of(name)}
+        return set(self.modules) - matched - sys.stdlib_module_names
+
+    @cached_property
+    def _has_import_of_unknown_origin(self) -> bool:
+        return any(
+            module not in known_packages().providers
+            and not any(_resembles(module, found.name) for found in self.listed)
+            for module in self._unmatched
+        )
+
+    def _is_mentioned(self, name: str) -> bool:
+        word = name.lower().replace("_", "-")
+        return word in self._text and bool(re.search(rf"\b{re.escape(word)}\b", self._text))
+
+    @cached_property
+    def _text(self) -> str:
+        return "\n".join(self.read_texts()).lower().replace("_", "-")
+
+
+def scripts_in(home: Path) -> Iterator[str]:
+    """Yield the shell scripts and configs, which may run or name a package that no code imports."""
+    for folder, inner, names in os.walk(home):
+        is_deepest = len(Path(folder).relative_to(home).parts) >= _DEEPEST_SCRIPT
+        inner[:] = [] if is_deepest else [name for name in inner if not name.startswith(".")]
+        for file in (Path(folder, name) for name in names if name.endswith(_SCRIPTS)):
+            with suppress(OSError):
+                if file.is_file() and file.stat().st_size < _LARGEST_SCRIPT and not kind_of(file):
+                    yield file.read_text("utf-8", "replace")
+
+
+def _on_pypi(found: Requirement) -> str:
+    return known_packages().name_on_pypi(found.name)
+
+
+def _resembles(module: str, package: str) -> bool:
+    """A package's modules mostly resemble it, as mcubes does PyMCubes."""
+    letters = _letters(module)
+    return len(letters) >= _SHORTEST_LIKENESS and letters in _letters(package)
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[-_.]", "", name.lower())
