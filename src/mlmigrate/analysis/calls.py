@@ -261,15 +261,16 @@ class Call:
 
     def _is_ready(self) -> bool:
         """A model that saw an argument without facts would take it for absent."""
-        return all([self.solver.graph.read(cell) for cell in self._given])  # noqa: C419
+        return all([self.solver.graph.has_facts(cell) for cell in self._given])  # noqa: C419
 
     def _answer(self, answer: Iterable[Fact] | None, otherwise: Fact) -> None:
         facts = tuple(answer or ())
         # To know the class of the result is not to know what the library does with a callback.
         if answer is None or any(isinstance(fact, LibraryObject) for fact in facts):
             for cell in self._given:
-                for function in Value(cell.facts).of(ProjectFunction):
-                    self.solver.functions.open(function.cell)
+                for fact in cell.facts:
+                    if type(fact) is ProjectFunction:
+                        self.solver.functions.open(fact.cell)
         if answer is None:
             self.solver.leave_unknown(self.result, otherwise)
         else:

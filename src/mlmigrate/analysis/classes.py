@@ -47,7 +47,8 @@ class Classes:
         """Reversed, this post-order has a shared base after its subclasses, as C3 does."""
         seen.add(cls)
         for base in reversed(_definition(cls).bases):
-            for fact in self._graph.operand(cls, base).facts:
+            cell = cls.unit.cells[base]
+            for fact in cell.facts if self._graph.has_facts(cell) else ():
                 if type(fact) is ProjectClass and fact.cell not in seen:
                     self._visit(fact.cell, seen, order)
                 elif type(fact) is Imported and fact.name not in seen:

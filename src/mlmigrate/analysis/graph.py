@@ -29,6 +29,9 @@ class Slot(Enum):
     __hash__ = object.__hash__  # Enum's own is Python code, and these are in many keys
 
 
+_WHOLES = (Slot.ALL, Slot.KEYS)
+
+
 @dataclass(eq=False)
 class Group:
     """Files that imports connect."""
@@ -127,8 +130,9 @@ class Graph:
 
     def work(self) -> Iterator[Cell]:
         """Make each scheduled cell the current one in turn, until none is left."""
-        while self._queue:
-            self.current = cell = self._queue.popleft()
+        queue, made = self._queue, self._made
+        while queue:
+            self.current = cell = queue.popleft()
             self._starts_over = cell.is_outdated
             cell.is_queued = cell.is_outdated = False
             if self._starts_over:
@@ -136,9 +140,9 @@ class Graph:
             self._evaluated = cell
             yield cell
             self._evaluated = None
-            if self._made:
-                self.create(cell, self._made)
-                self._made.clear()
+            if made:
+                self.create(cell, made)
+                made.clear()
 
     def rehearse(self, cell: Cell, evaluate: Callable[[Cell], None]) -> Effects:
         """Evaluate a cell of the solved graph, but only record what that would do."""
@@ -156,12 +160,18 @@ class Graph:
 
     def read(self, cell: Cell) -> Value:
         """Return a cell's value. The current cell is evaluated again whenever that grows."""
+        self.has_facts(cell)
+        return self.value(cell)
+
+    def has_facts(self, cell: Cell) -> bool:
+        """Read a cell only to learn whether it holds anything yet."""
         if cell.readers is None:
             cell.readers = {}
         cell.readers[self.current] = None
-        if not cell.facts:
-            self.current.is_starved = True
-        return self.value(cell)
+        if cell.facts:
+            return True
+        self.current.is_starved = True
+        return False
 
     def value(self, cell: Cell) -> Value:
         """Return a cell's value as it is now. Rules learn all facts through this."""
@@ -217,7 +227,10 @@ class Graph:
             cell, facts = pending.pop()
             if self.refine:
                 facts = self.merger.set_of(self.refine(cell, facts, False))
-            cell.facts, news = self.merger.union(cell.facts, facts)
+            if cell.facts:
+                cell.facts, news = self.merger.union(cell.facts, facts)
+            else:
+                cell.facts = news = facts
             if not news:
                 continue
             if cell.readers:
@@ -254,7 +267,7 @@ class Graph:
         cell = self._slots.get((owner, key))
         if cell is None:
             cell = self._slots[owner, key] = Cell(self.current.unit, HeapSlot(owner))
-            if isinstance(owner, Container) and key not in (Slot.ALL, Slot.KEYS):
+            if isinstance(owner, Container) and key not in _WHOLES:
                 self.link(cell, self.slot(owner, Slot.ALL))
         return cell
 

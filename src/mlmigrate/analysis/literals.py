@@ -1,5 +1,7 @@
 """Values that are written out: constants, slices and containers."""
 
+from functools import lru_cache
+
 from mlmigrate.analysis import terms
 from mlmigrate.analysis.graph import Cell, Graph, Slot
 from mlmigrate.analysis.values import UNKNOWN, Container, Primitive, Slice
@@ -8,12 +10,13 @@ from mlmigrate.analysis.values import UNKNOWN, Container, Primitive, Slice
 class Literals:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
+        self._constant = lru_cache(None, typed=True)(lambda value: Primitive(type(value), value))
 
     def unmodelled(self, cell: Cell, term: terms.Unmodelled) -> None:
         self._graph.create(cell, [UNKNOWN])
 
     def constant(self, cell: Cell, term: terms.Constant) -> None:
-        self._graph.create(cell, [Primitive(type(term.value), term.value)])
+        self._graph.create(cell, [self._constant(term.value)])
 
     def formatted_string(self, cell: Cell, term: terms.FormattedString) -> None:
         self._graph.create(cell, [Primitive(str)])

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 
-from mlmigrate.analysis.values import Fact, TooMany
+from mlmigrate.analysis.values import UNKNOWN, Fact, TooMany
 
 FactSet = tuple[Fact, ...]
 """These facts come from one `Merger`, and no two of them have the same key."""
@@ -21,6 +21,7 @@ class Merger:
     def __init__(self) -> None:
         self._alone: dict[Fact, FactSet] = {}
         """Each fact has one set of its own, which all the cells that hold only that fact share."""
+        self._alone_by_id: dict[int, FactSet] = {}
         self._key_numbers: dict[Hashable, int] = {}
         self._key_of: dict[int, int] = {}
         """The number of each fact's key, by the fact's `id`."""
@@ -30,20 +31,22 @@ class Merger:
         ] = {}
         """An entry also holds the two sets, so that no others can take their ids."""
         self.too_many = self._only(TooMany())
+        self._only(UNKNOWN)  # so that this very object is known by its id
 
     def set_of(self, facts: Iterable[Fact]) -> FactSet:
-        sets = list(map(self._only, facts))
+        sets = [self._alone_by_id.get(id(fact)) or self._only(fact) for fact in facts]
         if len(sets) == 1:
             return sets[0]
-        if any(alone is self.too_many for alone in sets):
+        if id(self.too_many) in map(id, sets):
             return self.too_many
         merged, _ = self._union((), tuple([fact for (fact,) in sets]))
         return merged
 
     def _only(self, fact: Fact) -> FactSet:
-        alone = self._alone.get(fact)
-        if alone is None:
-            alone = self._alone[fact] = (fact,)
+        new = (fact,)
+        alone = self._alone.setdefault(fact, new)
+        if alone is new:
+            self._alone_by_id[id(fact)] = alone
             numbers = self._key_numbers
             self._key_of[id(fact)] = numbers.setdefault(fact.key, len(numbers))
         return alone

@@ -138,6 +138,7 @@ class Models:
     def __init__(self, models: Sequence[Model]) -> None:
         self._models = models
         self.imported = cache(self._imported)
+        self.unknown_from = cache(self._unknown_from)
         self._natives = {name for model in models for name in model.native_libraries}
         self._adopt = _first_answer([model.adopt for model in models])
         self.call = self._completing(_first_answer([model.call for model in models]))
@@ -166,7 +167,7 @@ class Models:
         guesses = (model.recognise(fact, member) for model in self._models)
         return next(filter(None, guesses), None)
 
-    def unknown_from(self, library: str) -> Unknown:
+    def _unknown_from(self, library: str) -> Unknown:
         return Unknown(library, is_native=library in self._natives)
 
     def completed(self, facts: Iterable[Fact], question: Iterable[object] = ()) -> list[Fact]:

@@ -8,7 +8,7 @@ from mlmigrate.analysis import builtins
 from mlmigrate.analysis.graph import Cell, Slot
 from mlmigrate.analysis.model import Facts
 from mlmigrate.analysis.terms import BinaryOperation, UnaryOperation
-from mlmigrate.analysis.values import NONE, UNKNOWN, Container, Fact, Primitive
+from mlmigrate.analysis.values import UNKNOWN, Container, Fact, Primitive
 
 if TYPE_CHECKING:
     from mlmigrate.analysis.solver import Solver
@@ -51,7 +51,7 @@ class Operators:
         self._graph.create(into, [whole])
 
     def combine(self, operator: str, left: Fact, right: Fact, into: Cell) -> None:
-        if NONE in (left, right) and operator not in _WORK_ON_NONE:
+        if (_is_none(left) or _is_none(right)) and operator not in _WORK_ON_NONE:
             return
         answer: Facts = None
         # What `/` does with integers depends on the version of Python, which its pack knows.
@@ -73,6 +73,10 @@ class Operators:
                 self._graph.create(cell, [Primitive(fact.type, negated)])
             else:
                 self._solver.accept(self._solver.models.unary(term.operator, fact), fact, cell)
+
+
+def _is_none(fact: Fact) -> bool:
+    return type(fact) is Primitive and fact.value is None
 
 
 def _deciding_operand(left: Fact, right: Fact) -> Fact:

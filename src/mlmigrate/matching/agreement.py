@@ -1,5 +1,6 @@
 """Where the source version is only known to lie in an interval, edit what both ends agree on."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -12,11 +13,13 @@ def agreed(
     if_newest: Sequence[Change], if_oldest: Sequence[Change], versions: Mapping[str, Range]
 ) -> list[Change]:
     newest, oldest = ({_key(c): c for c in reversed(changes)} for changes in (if_newest, if_oldest))
-    same = {(_key(change), change.edits) for change in if_oldest}
+    old_edits = defaultdict(list)
+    for change in if_oldest:
+        old_edits[_key(change)].append(change.edits)
     return [
         *(
             change
-            if (_key(change), change.edits) in same or change.fits_any_source
+            if change.edits in old_edits[_key(change)] or change.fits_any_source
             else _in_doubt(change, versions)
             for change in if_newest
         ),

@@ -4,6 +4,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from operator import attrgetter
 
 from mlmigrate.errors import FileError, SourceError
 from mlmigrate.impacts import Impact, is_needed
@@ -82,7 +83,7 @@ class Collector:
         for turn in filter(waiting.__contains__, Turn):
             changes += self._run(file, turn, waiting[turn], suppressions, made)
         for claim in made:
-            for path in {file.path, *(edit.path for edit in claim.edits)}:
+            for path in {file.path, *map(attrgetter("path"), claim.edits)}:
                 self._claims[path].append(claim)
         self._unfinished[file.path] = changes, last
 

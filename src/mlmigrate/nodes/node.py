@@ -26,8 +26,9 @@ class Node:
     `ast` is the standard library's, for what the properties do not cover.
     """
 
-    def __init__(self, file: File, node: ast.AST) -> None:
+    def __init__(self, file: File, node: ast.AST, cell: Cell | None) -> None:
         self._file = file
+        self._cell = cell
         self.ast: Any = node
 
     def __repr__(self) -> str:
@@ -128,8 +129,7 @@ class Node:
 
     def all_in_file(self, *kinds: type[ast.AST]) -> list[Node]:
         """Return the nodes of these `ast` classes in its file, one class after the other."""
-        file = self._file
-        return [file.node(node) for kind in kinds for node in file.syntax.of_class(kind)]
+        return [node for kind in kinds for node in self._file.nodes_of_class(kind)]
 
     @property
     def is_pure(self) -> bool:
@@ -154,10 +154,6 @@ class Node:
         return self._file.unit.group is other._file.unit.group
 
     # What it holds
-
-    @remembered
-    def _cell(self) -> Cell | None:
-        return self._file.cell(self.ast)
 
     @remembered
     def value(self) -> Value:
@@ -240,8 +236,9 @@ class Node:
 
     @property
     def _classes(self) -> list[Cell]:
-        classes = [fact.cell for fact in self.value.of(ProjectClass)]
-        return classes + [fact.cls for fact in self.value.of(Instance)]
+        facts = self.value.facts
+        classes = [fact.cell for fact in facts if type(fact) is ProjectClass]
+        return classes + [fact.cls for fact in facts if type(fact) is Instance]
 
     def uses(self) -> Iterator[Node]:
         """Yield every expression, in any file, that may evaluate to this very object."""

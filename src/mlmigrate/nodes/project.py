@@ -13,7 +13,7 @@ from typing import Any, TypeVar, cast
 from mlmigrate.analysis.graph import Cell, Unit, upstream
 from mlmigrate.analysis.solver import Solver
 from mlmigrate.analysis.terms import HeapSlot
-from mlmigrate.analysis.values import Container
+from mlmigrate.analysis.values import Container, Imported
 from mlmigrate.nodes.kinds import KINDS, Call
 from mlmigrate.nodes.node import Node
 from mlmigrate.nodes.solved_file import SolvedFile
@@ -61,9 +61,20 @@ class Project:
             if kind is None:
                 yield from file.all_nodes
             elif isinstance(kind, type) and kind._fields:  # not a base such as `ast.stmt`
-                yield from map(file.node, file.syntax.of_class(kind))
+                yield from file.nodes_of_class(kind)
             else:
                 yield from (file.node(n) for n in file.syntax.parents if isinstance(n, kind))
+
+    def names_from(self, *libraries: str) -> Iterator[Node]:
+        """Yield each variable and attribute that may mean a name of one of these libraries."""
+        for file in self._solved.files.values():
+            cells = file.unit.cells
+            for node, term in file.unit.summary.places.items():
+                for fact in cells[term].facts:
+                    if type(fact) is Imported and fact.name.partition(".")[0] in libraries:
+                        if type(node) is ast.Name or type(node) is ast.Attribute:
+                            yield file.node(node)
+                        break
 
     def has_word(self, word: str) -> bool:
         """Tell whether the text of any file holds `word`."""
@@ -101,14 +112,20 @@ class File(SolvedFile):
         self.solved = solved
         self.project = solved.for_rules
         self._nodes: dict[ast.AST, Node] = {}
+        self._by_class: dict[type[ast.AST], list[Node]] = {}
 
     @cached_property
     def all_nodes(self) -> list[Node]:
         return list(map(self.node, self.syntax.parents))
 
-    @cached_property
+    def nodes_of_class(self, kind: type[ast.AST]) -> list[Node]:
+        if kind not in self._by_class:
+            self._by_class[kind] = list(map(self.node, self.syntax.of_class(kind)))
+        return self._by_class[kind]
+
+    @property
     def calls(self) -> list[Call]:
-        return [cast(Call, self.node(node)) for node in self.syntax.of_class(ast.Call)]
+        return cast("list[Call]", self.nodes_of_class(ast.Call))
 
     @cached_property
     def _places(self) -> dict[Cell, list[ast.AST]]:
@@ -121,7 +138,9 @@ class File(SolvedFile):
         """The result is always the same one, which remembers what it has been asked."""
         found = self._nodes.get(node)
         if found is None:
-            found = self._nodes[node] = KINDS.get(type(node), Node)(self, node)
+            term = self.unit.summary.places.get(node)
+            cell = None if term is None else self.unit.cells[term]
+            found = self._nodes[node] = KINDS.get(type(node), Node)(self, node, cell)
         return found
 
     def nodes(self, cell: Cell) -> list[Node]:

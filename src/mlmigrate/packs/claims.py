@@ -10,7 +10,7 @@ from mlmigrate.nodes.node import Node
 from mlmigrate.nodes.project import File
 from mlmigrate.packs.rules import Turn
 from mlmigrate.rewrite.comma_lists import items_of
-from mlmigrate.rewrite.edits import AddItem, Delete, Edit, Hole, RemoveItem, Replace
+from mlmigrate.rewrite.edits import AddItem, Delete, Edit, Hole, RemoveItem, Replace, distinct
 from mlmigrate.source.syntax import place_of
 from mlmigrate.source.text import Span
 
@@ -32,8 +32,8 @@ class Claims:
         self._found = {c.found if c.turn is Turn.GENERATED else _named(c.found) for c in claims}
         self._seen = {node for claim in claims for node in (claim.visited, claim.found)}
         self._reported = {_named(claim.found) for claim in claims if not claim.edits}
-        edits = (edit for claim in claims for edit in claim.edits if edit.path == file.path)
-        self._edits = list({id(edit): edit for edit in edits}.values())  # changes share edits
+        edits = distinct(claim.edits for claim in claims)
+        self._edits = [edit for edit in edits if edit.path == file.path]
         self._rewritten = [span for edit in self._edits for span in self._lost_text(edit)]
 
     def has_seen(self, call: Call) -> bool:

@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from packaging.requirements import Requirement
 from packaging.version import Version
+
+if TYPE_CHECKING:
+    from packaging.requirements import Requirement
 
 
 class Release(NamedTuple):
@@ -70,7 +72,9 @@ class History:
     def release(self, version: Version) -> Release | None:
         return self.releases.get(Version(f"{version.major}.{version.minor}"))
 
-    def companions_of(self, version: Version) -> list[Requirement]:
+    def companions_of(self, version: Version) -> "list[Requirement]":
+        from packaging.requirements import Requirement  # it is slow to import
+
         spans = ((parse_span(span), lines) for span, lines in self.companions.items())
         return [
             Requirement(line)

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Collection, Iterable, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,6 +51,7 @@ class Removals:
         self._table = table
         self._advice = advice or {}
         self._older = older or {}
+        self._covering = cache(self._find_covering)
 
     @cached_property
     def _rows(self) -> dict[str, Removal]:
@@ -81,11 +82,16 @@ class Removals:
 
     def find(self, path: str, versions: Range) -> Removal | None:
         """The first part of a dotted name that the target lacks."""
+        for row in self._covering(path):
+            if versions.reaches(row.gone_in):
+                return row
+        return None
+
+    def _find_covering(self, path: str) -> list[Removal]:
         parts = path.split(".")
         rows = (self._rows.get(".".join(parts[:length])) for length in range(1, len(parts) + 1))
-        lost = (row for row in rows if row and versions.reaches(row.gone_in))
         # A stub may share its name with a module that is still there.
-        return next((row for row in lost if not row.is_stub or row.name == path), None)
+        return [row for row in rows if row and (not row.is_stub or row.name == path)]
 
     def match(self, node: Node) -> Match | None:
         """The node is an import, or a mention of a library's name."""

@@ -104,9 +104,11 @@ class Consequences:
         return next((one for one in ordered if one > earlier and self._fits(name, one)), None)
 
     def _fits(self, name: str, release: Version) -> bool:
+        if release not in self.limits_of(name):
+            return False
         if lacks_wheel(name, SpecifierSet(f"=={release.base_version}"), self.python):
             return False
-        return release in self.limits_of(name) and all(
+        return all(
             self.libraries[needed.name] in needed.specifier
             if needed.name in self.libraries
             else overlap(needed.specifier, self.limits_of(needed.name))

@@ -25,6 +25,8 @@ class Packages:
     def __init__(self, table: dict[str, Any], releases: str) -> None:
         self._table = table
         self._releases = releases
+        self.usable_releases = cache(self._usable_releases)
+        self._releases_by_version = cache(self._parse_releases)
 
     def is_known(self, name: str) -> bool:
         return name in self._table["oldest"] or name in self._any_release
@@ -98,7 +100,7 @@ class Packages:
             return None
         return Version(numbers[min(python.minor - OLDEST_PYTHON.minor, len(numbers) - 1)])
 
-    def usable_releases(self, name: str, python: Version) -> SpecifierSet:
+    def _usable_releases(self, name: str, python: Version) -> SpecifierSet:
         oldest = self.oldest_for(name, python)
         clauses = [f"!={number}" for number in self._table["refused"].get(name, "").split()]
         return SpecifierSet(",".join([*clauses, f">={oldest}"] if oldest else clauses))
@@ -131,7 +133,7 @@ class Packages:
     def requirements_of(self, name: str, version: Version) -> list[Requirement]:
         return list(map(_parsed, self._releases_by_version(name).get(version, ())))
 
-    def _releases_by_version(self, name: str) -> dict[Version, list[str]]:
+    def _parse_releases(self, name: str) -> dict[Version, list[str]]:
         return {_version(n): lines for n, lines in self._requirements.get(name, {}).items()}
 
     @cached_property

@@ -1,5 +1,7 @@
 """Questions about specifiers that `packaging` does not answer."""
 
+from functools import cache
+
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
@@ -13,6 +15,7 @@ def has_upper_bound(versions: SpecifierSet) -> bool:
     return any(clause.operator in ("==", "~=", "<", "<=") for clause in versions)
 
 
+@cache  # settling asks the same at each of its steps
 def overlap(first: SpecifierSet, second: SpecifierSet) -> bool:
     """Tell whether some version satisfies both. If any does, one at or just above a bound does."""
     both = first & second

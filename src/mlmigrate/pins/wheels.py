@@ -12,6 +12,7 @@ from mlmigrate.pins.specifiers import lower_bound, overlap
 from mlmigrate.pins.ties import ties_of
 
 
+@cache
 def lacks_wheel(name: str, versions: SpecifierSet, python: Version) -> bool:
     """Tell whether none of these releases has one.
 

@@ -21,6 +21,7 @@ from mlmigrate.project.analysing import Analysis
 from mlmigrate.project.reading import Progress, Sources, no_progress
 from mlmigrate.project.requests import Request
 from mlmigrate.ranges import Range
+from mlmigrate.source.syntax import Syntax
 
 _LARGEST_SNIPPET = 100_000  # characters
 _ANY = Range(Version("0"), Version("0"))
@@ -39,6 +40,8 @@ class BatchAnalyser:
     """The names that other files take from each."""
     data_files: dict[Path, str] = field(default_factory=dict)
     """This is what rules have read besides code."""
+    parsed: dict[str, Syntax] = field(default_factory=dict)
+    """The syntax of each file that has changes."""
 
     def changes(self, files: Sequence[Path], versions: Mapping[str, Range]) -> list[Change]:
         if self._is_unconcerned(files, versions):
@@ -56,6 +59,7 @@ class BatchAnalyser:
             changes = agreed(changes, self._run(analysis, files, oldest, second), versions)
         for location, unit in analysis.units.items():
             self.exported.setdefault(location, set()).update(unit.exported)
+        self.parsed |= analysis.syntaxes_of({path for change in changes for path in change.paths})
         analysis.release()
         return [without_trust_in_prose(change, versions) for change in changes]
 

@@ -164,7 +164,9 @@ def _work(batch: Batch, progress: Progress) -> BatchResult:
         }
         paths = {path for change in changes for path in change.paths}
         targets = {path: target_for(editable[path], exported[path]) for path in paths}
-        changes, results = settle(sorted(dict.fromkeys(changes), key=Change.order), targets)
+        changes, results = settle(
+            sorted(dict.fromkeys(changes), key=Change.order), targets, runs.parsed
+        )
     return BatchResult(
         changes, results, exported, runs.errors, runs.warnings, runs.data_files, runs.doubts
     )

@@ -11,7 +11,7 @@ from mlmigrate.errors import SourceError
 from mlmigrate.plans.endings import Ending
 from mlmigrate.plans.findings import Change
 from mlmigrate.plans.sharing import Sharing, importing, modules_for
-from mlmigrate.rewrite.edits import Edit, PageEdit
+from mlmigrate.rewrite.edits import Edit, PageEdit, distinct
 from mlmigrate.rewrite.imports import Removable
 from mlmigrate.rewrite.rendering import render
 from mlmigrate.source.comparing import carry_over
@@ -50,8 +50,11 @@ class Target:
     def is_amended(self) -> bool:
         return bool(self.comments or self.revisions)
 
-    def migrated(self, edits: Iterable[Edit]) -> bytes:
-        """Return the file's new bytes, which are certain to compile if the old text did."""
+    def migrated(self, edits: Iterable[Edit], syntax: Syntax | None = None) -> bytes:
+        """Return the file's new bytes, which are certain to compile if the old text did.
+
+        A caller that has parsed the document can hand over its `syntax`.
+        """
         document, edits = self.document, [*edits, *self.comments]
         in_code = [edit for edit in edits if not isinstance(edit, PageEdit)]
         on_pages = [(edit.cell, edit.function) for edit in edits if isinstance(edit, PageEdit)]
@@ -60,7 +63,7 @@ class Target:
             with heavy_work():
                 text, clashes = document.text, list[Edit]()
                 if in_code:
-                    syntax = Syntax(text)
+                    syntax = syntax or Syntax(text)
                     in_code = importing(in_code, self.sharing, syntax)
                     text, clashes = render(syntax, in_code, self.removable)
                 data = document.encode(text)
@@ -75,11 +78,10 @@ class Target:
 
 def edits_by_path(changes: Iterable[Change]) -> dict[str, list[Edit]]:
     """A file with a syntax change alone has an entry with no edits."""
-    edits: dict[str, list[Edit]] = defaultdict(list)
-    for change in changes:
-        if not change.is_manual:
-            for path in sorted(change.paths):
-                edits[path] += [edit for edit in change.edits if edit.path == path]
+    made = [change for change in changes if not change.is_manual]
+    edits = defaultdict(list[Edit], {path: [] for change in made for path in sorted(change.paths)})
+    for edit in distinct(change.edits for change in made):
+        edits[edit.path].append(edit)
     return edits
 
 
@@ -87,13 +89,13 @@ def helper_modules(
     changes: Iterable[Change], targets: Mapping[str, Target]
 ) -> dict[Path, tuple[bytes | None, bytes]]:
     """Return the old and the new bytes of the modules that these changes import helpers from."""
-    edits = (edit for change in changes for edit in change.edits)
+    edits = distinct(change.edits for change in changes)
     shared = (targets[e.path].sharing.get(helper) for e in edits for helper in e.code.helpers)
     return modules_for(filter(None, shared))
 
 
 def settle(
-    changes: list[Change], targets: Mapping[str, Target]
+    changes: list[Change], targets: Mapping[str, Target], parsed: Mapping[str, Syntax] | None = None
 ) -> tuple[list[Change], dict[str, bytes]]:
     """Return the changes that can all be made together, and the files that result."""
     settled = dict(enumerate(changes))
@@ -101,7 +103,7 @@ def settle(
     while pending := {p: e for p, e in edits_by_path(settled.values()).items() if p not in results}:
         for path, edits in pending.items():
             try:
-                results[path] = targets[path].migrated(edits)
+                results[path] = targets[path].migrated(edits, parsed.get(path) if parsed else None)
             except SourceError as error:
                 here = {n: c for n, c in settled.items() if any(e.path == path for e in c.edits)}
                 for number in _culprits(here, targets[path], error):

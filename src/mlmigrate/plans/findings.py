@@ -1,6 +1,8 @@
 """A finding, and the change behind it."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from operator import attrgetter
 from typing import Literal
 
 from mlmigrate.impacts import Impact
@@ -51,7 +53,7 @@ class Change:
     """Edits that are made together or not at all. A manual finding has none."""
 
     finding: Finding
-    edits: tuple[Edit, ...] = ()
+    edits: tuple[Edit, ...] = field(default=(), hash=False)  # many changes may share many
     statement: int | None = None
     """The place of the statement that an ignore comment would go above."""
     requires: frozenset[Finding] = frozenset()
@@ -72,9 +74,9 @@ class Change:
         """Its edits are already in the document's text, and every other change there needs it."""
         return not self.edits and self.finding.confidence != "manual"
 
-    @property
-    def paths(self) -> set[str]:
-        return {self.finding.path, *(edit.path for edit in self.edits)}
+    @cached_property
+    def paths(self) -> frozenset[str]:
+        return frozenset([self.finding.path, *map(attrgetter("path"), self.edits)])
 
     def order(self) -> tuple[str, int, Finding]:
         return self.finding.path, self.finding.cell or 0, self.finding

@@ -18,6 +18,7 @@ from mlmigrate.packs.installed import installed_packs
 from mlmigrate.plans.doubts import Errors, Expression, Observations
 from mlmigrate.project.reading import Sources
 from mlmigrate.ranges import Range, parse_range
+from mlmigrate.source.syntax import Syntax
 
 
 class Analysis:
@@ -96,6 +97,9 @@ class Analysis:
         )
         files = {at: (self.units[at], self._documents[at], self._syntaxes[at]) for at in self.units}
         return SolvedProject(self._solver, files, watched, modules, editable, is_dead, is_ignored)
+
+    def syntaxes_of(self, paths: Collection[str]) -> dict[str, Syntax]:
+        return {d.path: self._syntaxes[at] for at, d in self._documents.items() if d.path in paths}
 
     def release(self) -> None:
         """Cut the cycles. Freeing by reference counts is far cheaper than collecting."""

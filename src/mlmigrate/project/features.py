@@ -14,8 +14,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from operator import attrgetter
 from typing import Any
 
-from mlmigrate.rewrite.spelling import bound_name
-from mlmigrate.source.syntax import CHILD_FIELDS
+from mlmigrate.rewrite.spelling import BINDERS, bound_name
+from mlmigrate.source.syntax import CHILD_FIELDS, walk
 
 OF_LIBRARY = "::"
 _CHECKS_VERSION = re.compile(
@@ -42,35 +42,51 @@ def features(tree: ast.Module) -> dict[str, int]:
 
     Code that has a fallback for another version does not count.
     """
+    every: list[Any] = []
+    counted: list[Any] = []
+    _gather(tree, every, counted)
     imported: dict[str, str] = {}
     own: dict[str, str] = {}
-    telling: list[Any] = []
     makers: dict[str, list[ast.expr]] = defaultdict(list)
-    pending: list[tuple[Any, bool]] = [(tree, True)]
-    while pending:
-        node, counts = pending.pop()
+    for node in every:
         kind = type(node)
-        if kind is ast.Import or kind is ast.ImportFrom:
-            imported |= {str(bound_name(a)): _target(node, a, is_bound=True) for a in node.names}
-        elif name := bound_name(node):
-            own[name] = ""
         if kind is ast.Assign or kind is ast.Call:
             _note_maker(node, makers)
-        if counts and kind in _TELLING:
-            telling.append(node)
-        counts = counts and not (kind in _BRANCHING and _is_portable(node))
-        for field in CHILD_FIELDS[kind]:
-            value = getattr(node, field)
-            for child in value if type(value) is list else (value,):
-                if type(child) not in _BARREN:
-                    pending.append((child, counts))
+        elif kind is ast.Import or kind is ast.ImportFrom:
+            imported |= {str(bound_name(a)): _target(node, a, is_bound=True) for a in node.names}
+        elif kind in BINDERS and (name := bound_name(node)):
+            own[name] = ""
+    telling = [node for node in counted if type(node) in _TELLING]
     names, found = imported | own, dict[str, int]()
     for node in sorted(telling, key=attrgetter("lineno"), reverse=True):
-        if type(node) is not ast.Name or node.id not in own:
+        if type(node) is not ast.Name and type(node) is not ast.Attribute:
             for feature in _features_of(node, names, makers):
                 found[feature] = node.lineno
+        elif feature := _dotted(node, names):
+            found[feature] = node.lineno
     own_methods = {f".{node.name}()" for node in telling if type(node) is ast.FunctionDef}
     return {feature: line for feature, line in found.items() if feature not in own_methods}
+
+
+def _gather(top: ast.AST, every: list[Any], counted: list[Any]) -> None:
+    """List the nodes from the last to the first. Those under a fallback are not counted."""
+    pending: list[Any] = [top]
+    while pending:
+        node = pending.pop()
+        kind = type(node)
+        if kind in _BARREN:
+            continue
+        if kind in _BRANCHING and node is not top and _is_portable(node):
+            _gather(node, every, [])
+            continue
+        every.append(node)
+        counted.append(node)
+        for field in CHILD_FIELDS[kind]:
+            value = getattr(node, field)
+            if type(value) is list:
+                pending += value
+            else:
+                pending.append(value)
 
 
 def _is_portable(node: ast.AST) -> bool:
@@ -78,7 +94,7 @@ def _is_portable(node: ast.AST) -> bool:
         return len(node.body) <= 3 and any(
             not isinstance(h.body[-1], ast.Raise) for h in node.handlers
         )
-    test = ast.walk(node.test) if isinstance(node, ast.If | ast.IfExp) else ()
+    test = walk(node.test) if isinstance(node, ast.If | ast.IfExp) else ()
     words = (getattr(part, "id", None) or getattr(part, "attr", "") for part in test)
     return bool(_CHECKS_VERSION.search(" ".join(words)))
 
@@ -91,8 +107,6 @@ def _target(statement: ast.Import | ast.ImportFrom, alias: ast.alias, is_bound: 
 
 def _features_of(node: ast.AST, names: dict[str, str], makers: _Makers) -> Iterator[str]:
     match node:
-        case ast.Name() | ast.Attribute():
-            yield from filter(None, [_dotted(node, names)])
         case ast.Import() | ast.ImportFrom():
             yield from filter(None, (_target(node, alias, False) for alias in node.names))
         case ast.Call(ast.Name("super"), []):
@@ -146,9 +160,11 @@ def _chain(node: ast.expr) -> str:
 
 
 def _dotted(node: ast.AST, names: dict[str, str]) -> str:
-    if isinstance(node, ast.Attribute):
+    if type(node) is ast.Attribute:
         owner = _dotted(node.value, names)
         return owner and f"{owner}.{node.attr}"
-    if not isinstance(node, ast.Name):
+    if type(node) is not ast.Name:
         return ""
-    return names.get(node.id, "" if "*" in names else f"builtins.{node.id}")
+    if node.id in names:
+        return names[node.id]
+    return "" if "*" in names else f"builtins.{node.id}"

@@ -89,10 +89,11 @@ def read_sources(selection: Selection, resources: Resources) -> Sources:
 
 
 def with_edits(sources: Sources, edited: Mapping[Path, bytes]) -> Sources:
-    """The sources as they will read once some files hold these bytes."""
+    """The sources as they will read once some files hold these bytes, which are checked results."""
     documents, outlines = dict(sources.documents), dict(sources.outlines)
     for file in edited.keys() & documents.keys():
-        loaded = _load(Trees(), (documents[file].path, file, edited[file]))
+        old = documents[file]
+        loaded = _load(Trees(), (old.path, file, edited[file]), compiles=not old.refusals)
         if not isinstance(loaded, FileError):
             documents[file], outlines[file] = loaded
     return replace(sources, documents=documents, outlines=outlines, trees=Trees())
@@ -135,10 +136,10 @@ def _load_all(
     return loaded
 
 
-def _load(trees: Trees, file: tuple[str, Path, bytes]) -> _Loaded:
+def _load(trees: Trees, file: tuple[str, Path, bytes], compiles: bool = False) -> _Loaded:
     try:
         with heavy_work():
-            document, tree = read(*file)
+            document, tree = read(*file, is_known_to_compile=compiles)
             if not is_too_deep(tree):
                 trees.keep(document, tree)
                 return document, outline(tree, document.text)

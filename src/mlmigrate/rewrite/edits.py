@@ -1,6 +1,6 @@
 """Edits as plain values. They refer to the original text only, so any subset can be rendered."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -111,3 +111,11 @@ class Refusal(Edit):
 
 
 NOTHING = Code(())
+
+
+def distinct(groups: Iterable[Sequence[Edit]]) -> Collection[Edit]:
+    """Return each edit object once. Hundreds of changes may share hundreds, so none is hashed."""
+    found: dict[int, Edit] = {}
+    for edits in groups:
+        found.update(zip(map(id, edits), edits, strict=True))
+    return found.values()

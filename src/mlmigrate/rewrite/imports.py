@@ -224,8 +224,8 @@ def _in_use(syntax: Syntax) -> set[object]:
     speller = Speller(syntax)
     imported = {bound_name(alias) for alias in speller.aliases}
     used = _quoted_names(syntax, imported)
-    for node in syntax.parents:
-        if isinstance(node, ast.Name) and node.id in imported and node.id not in used:
+    for node in syntax.of_class(ast.Name):
+        if node.id in imported and node.id not in used:
             bindings = speller.bindings(node.id, node)
             if any(isinstance(binding, ast.alias) for binding in bindings):
                 used.add(node.id)
@@ -234,7 +234,7 @@ def _in_use(syntax: Syntax) -> set[object]:
 
 def _quoted_names(syntax: Syntax, names: Collection[object]) -> set[object]:
     """Return the names in `__all__` and annotations, or all if the file looks names up."""
-    strings = [n for n in syntax.parents if isinstance(n, ast.Constant) and n.value in names]
+    strings = [constant for constant in syntax.of_class(ast.Constant) if constant.value in names]
     if not strings or _LOOKS_UP.search(syntax.text):
         return {string.value for string in strings}
     fields = (getattr(n, f, None) for n in syntax.parents for f in ("annotation", "returns"))

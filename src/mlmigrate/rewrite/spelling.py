@@ -12,7 +12,7 @@ from mlmigrate.source.syntax import FUNCTIONS, Syntax, place_of
 
 _SCOPES = (*FUNCTIONS, ast.ClassDef, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _DEFINITIONS = {ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.ExceptHandler}
-_BINDERS = {ast.Name, ast.arg, ast.alias, *_DEFINITIONS}
+BINDERS = {ast.Name, ast.arg, ast.alias, *_DEFINITIONS}
 
 
 class Speller:
@@ -24,7 +24,7 @@ class Speller:
         self.aliases: list[ast.alias] = []
         self._binders: dict[str, list[ast.AST]] = defaultdict(list)
         for node in syntax.parents:
-            if type(node) in _BINDERS and (name := bound_name(node)):
+            if type(node) in BINDERS and (name := bound_name(node)):
                 self._binders[name].append(node)
                 if type(node) is ast.alias:
                     self.aliases.append(node)

@@ -1,5 +1,7 @@
 """One source file: its bytes, and text that today's Python can parse."""
 
+from __future__ import annotations
+
 import ast
 import codecs
 import io
@@ -7,13 +9,15 @@ import tokenize
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mlmigrate.errors import SourceError
-from mlmigrate.source.notebooks.cells import python_cells
-from mlmigrate.source.notebooks.program import Notebook, read_notebook, with_cell
 from mlmigrate.source.parsing import OldSyntax, compile_error, parse, readable
 from mlmigrate.source.paths import is_notebook
 from mlmigrate.source.text import Lines, Position, offset_before
+
+if TYPE_CHECKING:  # most projects have no notebook, and need not load the code for one
+    from mlmigrate.source.notebooks.program import Notebook
 
 _LARGEST_CODE = 10_000_000
 _LARGEST_NOTEBOOK = 500_000_000
@@ -60,7 +64,11 @@ class Document:
     def pages(self, data: bytes) -> dict[int | None, str]:
         """Return what a person reads of a state of this file: its text, or its cells by number."""
         text = data.decode(self.encoding)
-        return {c.number: c.source for c in python_cells(text)} if self.notebook else {None: text}
+        if not self.notebook:
+            return {None: text}
+        from mlmigrate.source.notebooks.cells import python_cells
+
+        return {cell.number: cell.source for cell in python_cells(text)}
 
     def with_page(self, data: bytes, cell: int | None, text: str) -> bytes:
         """Return some state of this file, with one of its pages replaced.
@@ -69,6 +77,8 @@ class Document:
         """
         if not self.notebook:
             return self.encode(text)
+        from mlmigrate.source.notebooks.program import with_cell
+
         return with_cell(data.decode(self.encoding), cell, text).encode(self.encoding)
 
     def line_in_file(self, line: int, cell: int | None) -> int:
@@ -117,20 +127,24 @@ def _check_size(size: int, limit: int) -> None:
         )
 
 
-def read(path: str, location: Path, data: bytes) -> tuple[Document, ast.Module]:
+def read(
+    path: str, location: Path, data: bytes, is_known_to_compile: bool = False
+) -> tuple[Document, ast.Module]:
     if is_notebook(location):
         return _read_notebook(path, location, data)
     _check_size(len(data), _LARGEST_CODE)
     encoding, text = _decode(data)
     text, tree, old_syntax, is_newer = readable(text)
     document = Document(path, location, data, encoding, text, old_syntax, has_newer_syntax=is_newer)
-    if failure := compile_error(text, may_be_newer=is_newer):
+    if not is_known_to_compile and (failure := compile_error(text, may_be_newer=is_newer)):
         position = document.original_position(document.lines.offset(failure.lineno or 1))
         document = replace(document, refusals=((position, failure.msg),))
     return document, tree
 
 
 def _read_notebook(path: str, location: Path, data: bytes) -> tuple[Document, ast.Module]:
+    from mlmigrate.source.notebooks.program import read_notebook
+
     encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
     try:
         notebook = read_notebook(data.decode(encoding))

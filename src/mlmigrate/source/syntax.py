@@ -92,6 +92,7 @@ class Syntax:
         self.parents: dict[ast.AST, ast.AST] = {}
         """The keys are in source order, as far as `ast` keeps it."""
         self._by_place: dict[int, ast.AST] = {}
+        self._by_class: dict[type, list[Any]] = defaultdict(list)
         self._adopt(self.module)
 
     def _adopt(self, parent: ast.AST) -> None:
@@ -100,6 +101,7 @@ class Syntax:
             for child in value if type(value) is list else (value,):
                 if child is not None:
                     self.parents[child] = parent
+                    self._by_class[type(child)].append(child)
                     if CHILD_FIELDS[type(child)]:
                         self._adopt(child)
 
@@ -121,18 +123,10 @@ class Syntax:
         return self._by_class.get(kind, ())
 
     @cached_property
-    def _by_class(self) -> dict[type, list[Any]]:
-        found = defaultdict(list)
-        for node in self.parents:
-            found[type(node)].append(node)
-        return found
-
-    @cached_property
     def names(self) -> dict[str, list[ast.Name]]:
         found: dict[str, list[ast.Name]] = {}
-        for node in self.parents:
-            if type(node) is ast.Name:
-                found.setdefault(node.id, []).append(node)
+        for node in self.of_class(ast.Name):
+            found.setdefault(node.id, []).append(node)
         return found
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
@@ -216,9 +210,7 @@ class Syntax:
 
     @cached_property
     def quote(self) -> str:
-        strings = (
-            n for n in self.parents if isinstance(n, ast.Constant) and isinstance(n.value, str)
-        )
+        strings = (n for n in self.of_class(ast.Constant) if isinstance(n.value, str))
         endings = [self.source(string)[-3:] for string in strings]
         quotes = [ending[-1:] for ending in endings if ending not in ('"""', "'''")]
         return '"' if quotes.count('"') > quotes.count("'") else "'"

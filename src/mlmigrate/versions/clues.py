@@ -111,13 +111,9 @@ def bounds(pack: Pack, versions: SpecifierSet) -> tuple[Version | None, Version 
 
 
 def code_clues(pack: Pack, features: Iterable[str], where: Callable[[str], str]) -> Iterator[Clue]:
-    for marked in features:
+    for marked in filter(_dating(pack), features):
         library, _, feature = marked.rpartition(OF_LIBRARY)
-        if (
-            library
-            and library in library_names()
-            and not (pack.is_language or library in pack.import_names)
-        ):
+        if library in library_names() and not (pack.is_language or library in pack.import_names):
             continue
         for low, high in _spans(pack, feature):
             shown = feature.strip("<>").removeprefix("builtins.")
@@ -125,7 +121,12 @@ def code_clues(pack: Pack, features: Iterable[str], where: Callable[[str], str])
             yield Clue(low, high, f"{where(marked)} uses {shown}, which {meaning}")
 
 
-@lru_cache(100_000)
+@cache
+def _dating(pack: Pack) -> Callable[[str], object]:
+    """Return a test that remembers which features date a pack's code. Few of them do."""
+    return lru_cache(100_000)(lambda marked: _spans(pack, marked.rpartition(OF_LIBRARY)[2]))
+
+
 def _spans(pack: Pack, feature: str) -> list[tuple[Version | None, Version | None]]:
     for word, glob, span in _idioms(pack):
         if word in feature and fnmatchcase(feature, glob):

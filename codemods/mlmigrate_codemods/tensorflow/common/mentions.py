@@ -51,11 +51,8 @@ class Mentions:
 
 def mentions(project: Project) -> Mentions:
     found = Mentions()
-    every = (
-        _mention(node)
-        for node in project.mentioning("", ast.alias | ast.Name | ast.Attribute)
-        if uses_tensorflow(node)
-    )
+    names = [*project.mentioning("import", ast.alias), *project.names_from(*LIBRARIES)]
+    every = map(_mention, filter(uses_tensorflow, names))
     for mention in sorted(filter(None, every), key=lambda mention: reading_order(mention.node)):
         if not mention.is_import:
             found.by_root[mention.root_path].append(mention)

@@ -1,11 +1,21 @@
 """What Keras 3 refuses or computes differently, and no small edit cures."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from mlmigrate.api import Attribute, Call, Container, Function, Node, Project, reading_order, words
+from mlmigrate.api import (
+    Attribute,
+    Call,
+    Container,
+    Function,
+    Node,
+    Project,
+    end_of,
+    reading_order,
+    words,
+)
 from mlmigrate_codemods.tensorflow.common import layers
 from mlmigrate_codemods.tensorflow.common.files import refused_path
 from mlmigrate_codemods.tensorflow.common.graphs import program_of
@@ -19,6 +29,7 @@ from mlmigrate_codemods.tensorflow.common.majors import is_old_layer, short_name
 from mlmigrate_codemods.tensorflow.common.mentions import Mention, mentions
 from mlmigrate_codemods.tensorflow.common.objects import (
     LAYERS,
+    LIBRARIES,
     SYMBOLIC,
     WEIGHT,
     Kind,
@@ -69,6 +80,13 @@ _SET_BY_TRAINING = words("history optimizer stop_training")
 _CHANGED_MEMBERS = words("metrics_names compiled_loss compiled_metrics add_metric")
 _UNMISTAKABLE = words("get_scaled_loss get_unscaled_gradients metrics_names _decayed_lr")
 _OPTIMIZER_METHODS = words("__init__ get_updates _create_slots _resource_apply_dense")
+_OF_WEIGHTS = words("name ref read_value op")
+_OF_SYMBOLS = words("get_shape set_shape op _keras_history")
+_TELLING_METHODS = {
+    *_LOST_KEYWORDS,
+    *words("__init__ add_loss load_weights fit evaluate predict"),
+    *words("fit_generator evaluate_generator predict_generator"),
+}
 _HOOKS = words("reset_states _compute_output_shape")
 _NO_OPERATIONS = words("backend.int_shape backend.is_keras_tensor")
 _FAIL_ON_WEIGHTS = {
@@ -88,13 +106,24 @@ def obstacles(project: Project) -> list[Obstacle]:
         for mention in project.shared(mentions).live
         for reason in _of_name(mention)
     ]
-    for node in filter(
-        uses_tensorflow,
-        project.mentioning("", ast.Call | ast.Attribute | ast.FunctionDef | ast.AsyncFunctionDef),
-    ):
+    for node in sorted(filter(uses_tensorflow, _suspects(project)), key=end_of, reverse=True):
         if (reason := next(_of_node(node), None)) and not node.is_dead:
             found.append(Obstacle(node, reason))
     return sorted(found, key=lambda obstacle: reading_order(obstacle.node))
+
+
+def _suspects(project: Project) -> Iterator[Node]:
+    """Most calls and members are ruled out by their names, before any value is looked at."""
+    yield from project.mentioning("def", ast.FunctionDef | ast.AsyncFunctionDef)
+    of_library = {name.parent for name in project.names_from(*LIBRARIES)}
+    for call in project.mentioning("", ast.Call):
+        is_named = any(keyword.arg == "name" for keyword in call.ast.keywords)
+        is_known = getattr(call.ast.func, "attr", "") in _TELLING_METHODS
+        is_computed = not isinstance(call.ast.func, ast.Name | ast.Attribute)
+        if is_named or is_known or is_computed or call in of_library:
+            yield call
+    members = project.mentioning("", ast.Attribute)
+    yield from (member for member in members if _is_telling(member.ast.attr))
 
 
 def _of_name(mention: Mention) -> Iterator[str]:
@@ -234,9 +263,9 @@ def _has_several_outputs(model: Node) -> bool:
 
 def _of_member(member: Attribute) -> Iterator[str]:
     name, owner = member.name, member.receiver
-    if name in ("name", "ref", "read_value", "op") and WEIGHT in owner.value:
+    if name in _OF_WEIGHTS and WEIGHT in owner.value:
         yield f"the `{name}` of a weight is not the same in Keras 3"
-    if name in ("get_shape", "set_shape", "op", "_keras_history") and SYMBOLIC in owner.value:
+    if name in _OF_SYMBOLS and SYMBOLIC in owner.value:
         yield f"a symbolic tensor has no `{name}` in Keras 3"
     if name in layers.SHAPE_MEMBERS:
         is_symbolic = isinstance(owner, Attribute) and SYMBOLIC in owner.receiver.value
@@ -248,16 +277,22 @@ def _of_member(member: Attribute) -> Iterator[str]:
             yield "`compile` does not fix what is trainable in Keras 3"
     if name in _UNMISTAKABLE and not owner.value.known:
         yield f"Keras 3 has no such `{name}`"
-    if _may_be_lost(name) and is_inherited(member, *Kind) and _is_lost(member):
+    if is_inherited(member, *Kind) and _is_lost(member):
         yield f"Keras 3 has no such `{name}`"
 
 
 @cache
-def _may_be_lost(name: str) -> bool:
-    """Most members are ruled out by their name, before it is worked out whose they are."""
-    is_listed = any(name in lost for lost in table("members").values())
-    is_changed = name in {"input", "output", "loss_scale", *_CHANGED_MEMBERS, *_UNMISTAKABLE}
-    return is_listed or is_changed or name.startswith("_")
+def _is_telling(name: str) -> bool:
+    """Tell whether `_of_member` has anything to say about some member of this name."""
+    known: list[Collection[str]] = [
+        _OF_WEIGHTS,
+        _OF_SYMBOLS,
+        layers.SHAPE_MEMBERS,
+        _CHANGED_MEMBERS,
+        _UNMISTAKABLE,
+    ]
+    known += [words("input output loss_scale trainable"), *table("members").values()]
+    return name.startswith("_") or any(name in names for names in known)
 
 
 def _is_lost(member: Attribute) -> bool:

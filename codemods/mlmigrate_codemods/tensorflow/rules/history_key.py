@@ -16,10 +16,15 @@ _FIELD = re.compile(r"(?<={)((?:val_)?acc|lr)(?=[:}])")
 _NEW = {"acc": "accuracy", "val_acc": "val_accuracy", "lr": "learning_rate"}
 
 
+def _texts_in(module: Node) -> list[Node]:
+    constants = module.all_in_file(ast.Constant) if uses_tensorflow(module) else ()
+    return [text for text in constants if text.ast.value in _NEW or "{" in str(text.ast.value)]
+
+
 @rule(
     "tensorflow/history-key",
     on=ast.Constant,
-    only_if=uses_tensorflow,
+    only_at=_texts_in,
     changed="2.0",
     symptoms=["KeyError: 'acc'", "KeyError: 'val_acc'", "KeyError: 'lr'"],
     clue=r"\bhistory\[|\blogs\[",

@@ -17,9 +17,10 @@ from mlmigrate_codemods.tensorflow.common.tables import REMOVALS, joined
 
 
 def _names_in(module: Node) -> list[Node]:
-    if not module.imports("tensorflow_addons"):
-        return mentioned(module)
-    return module.all_in_file(ast.alias, ast.Name, ast.Attribute)
+    imports = module.all_in_file(ast.alias)
+    if any((alias.import_path or "").startswith("tensorflow_addons") for alias in imports):
+        return module.all_in_file(ast.alias, ast.Name, ast.Attribute)
+    return mentioned(module)
 
 
 @rule(

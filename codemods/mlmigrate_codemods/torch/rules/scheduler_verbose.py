@@ -1,4 +1,5 @@
 import ast
+from collections.abc import Iterator
 
 from mlmigrate.api import Attribute, Call, Match, Node, Primitive, fix, report, rule
 from mlmigrate_codemods.torch.common.construction import construction
@@ -19,9 +20,17 @@ _AFTER_OLD_VERBOSE = ("threshold", "threshold_mode", "cooldown", "min_lr", "eps"
 _MESSAGE = "Schedulers have lost `verbose`, and print nothing."
 
 
+def _calls_with_room_for_it(module: Node) -> Iterator[Node]:
+    for call in module.all_in_file(ast.Call):
+        words = [keyword.arg for keyword in call.ast.keywords]
+        if len(call.ast.args) > 2 or "verbose" in words or None in words:
+            yield call
+
+
 @rule(
     "torch/scheduler-verbose",
     on=[ast.Call, ".verbose", ".print_lr", ".is_better"],
+    only_at=_calls_with_room_for_it,
     changed="1.7",
     gone="2.7",
     errors=["TypeError: ReduceLROnPlateau.__init__() got an unexpected keyword argument 'verbose'"],

@@ -40,7 +40,7 @@ class When:
 
     @cached_property
     def _key(self) -> tuple[str, bool]:
-        return ast.unparse(self.flag.ast) if self.flag else "", self.holds
+        return _spelling(self.flag) if self.flag else "", self.holds
 
 
 ALWAYS = When()
@@ -99,7 +99,7 @@ def _has_own_flag(project: Project) -> bool:
             and node.name == "volatile"
             and bool(node.receiver.value.of(Instance))
         )
-        for node in project.mentioning("volatile")
+        for node in project.mentioning("volatile", ast.Constant | ast.Attribute)
     )
 
 
@@ -107,6 +107,13 @@ def flatten(*taints: Taint) -> When | None:
     """Anything computed from a volatile value was volatile."""
     found = {flatten(*t) if isinstance(t, tuple) else t for t in taints} - {None}
     return ALWAYS if ALWAYS in found else SOMETIMES if len(found) > 1 else next(iter(found), None)
+
+
+def _spelling(node: Node) -> str:
+    """It is what `ast.unparse` gives, which is slow."""
+    if isinstance(node, Attribute) and isinstance(node.receiver, Name | Attribute):
+        return f"{_spelling(node.receiver)}.{node.name}"
+    return node.name if isinstance(node, Name) else ast.unparse(node.ast)
 
 
 def _restricted(taint: Taint, condition: When | None) -> Taint:
@@ -143,7 +150,7 @@ class Trace:
             self.returned.append(taint)
 
     def at_end(self, variable: Node) -> Taint:
-        return self._state.get(ast.unparse(variable.ast))
+        return self._state.get(_spelling(variable))
 
     def _block(self, statements: list[Node]) -> None:
         for statement in statements:
@@ -191,8 +198,8 @@ class Trace:
             statement if isinstance(statement, Operation) else statement.child("value")
         )
         events = self.events[statement]
-        yields = any(isinstance(node.ast, ast.Yield) for node in statement.walk())
-        if not flatten(taint) and events & {*Needs} and not yields:
+        yields = (node for node in statement.walk() if isinstance(node.ast, ast.Yield))
+        if not flatten(taint) and events & {*Needs} and not any(yields):
             # As in `critic(Variable(generator(noise).data))`: `.data` cuts the graph anyway.
             events &= {*Needs}
         return taint
@@ -230,7 +237,7 @@ class Trace:
 
     def is_stable(self, flag: Node) -> bool:
         """Tell whether the flag can be read again further down, with the same result."""
-        parts = (ast.unparse(node.ast) for node in flag.walk())
+        parts = (_spelling(node) for node in flag.walk())
         return flag.is_pure and all(self._last_stores[part] < flag.ast.lineno for part in parts)
 
     @cached_property
@@ -239,7 +246,7 @@ class Trace:
         lines: dict[str, int] = defaultdict(int)
         for node in self._scope.walk():
             if isinstance(getattr(node.ast, "ctx", None), ast.Store):
-                target = ast.unparse(node.ast)
+                target = _spelling(node)
                 lines[target] = max(lines[target], node.ast.lineno)
         return lines
 
@@ -251,11 +258,11 @@ class Trace:
                 item, taint[position] if isinstance(taint, tuple) and fits else flatten(taint)
             )
         if isinstance(target, Attribute) and target.name == "volatile":
-            self._state[ast.unparse(target.receiver.ast)] = self._roots.get(target)
+            self._state[_spelling(target.receiver)] = self._roots.get(target)
         elif isinstance(target, Attribute) and target.name == "data":
             pass
         elif isinstance(target, Name | Attribute):
-            self._state[ast.unparse(target.ast)] = taint
+            self._state[_spelling(target)] = taint
             if flatten(taint):
                 self.stored[target] = taint
         elif isinstance(target, Subscript):
@@ -263,7 +270,7 @@ class Trace:
 
     def _add_to(self, container: Node, taint: When | None) -> None:
         if taint:
-            self._assign(container, flatten(self._state.get(ast.unparse(container.ast)), taint))
+            self._assign(container, flatten(self._state.get(_spelling(container)), taint))
 
     def _taint(self, node: Node) -> Taint:
         events = self.events[node.statement]
@@ -277,8 +284,8 @@ class Trace:
         return self._roots.get(node, taint)
 
     def _computed(self, node: Node) -> Taint:
-        if isinstance(node, Name | Attribute) and ast.unparse(node.ast) in self._state:
-            return self._state[ast.unparse(node.ast)]
+        if isinstance(node, Name | Attribute) and (spelt := _spelling(node)) in self._state:
+            return self._state[spelt]
         if isinstance(node, Call):
             return self._call(node)
         if isinstance(node, Function):
@@ -324,7 +331,7 @@ class Trace:
             self._note(call, [call.receiver or call.function, *parts[1:]], taints)
         if call.receiver and call.method in ("append", "extend", "insert"):
             self._add_to(call.receiver, taint)
-        is_rewrapped = any(
+        is_rewrapped = taint and any(
             (node.qualname == VARIABLE or attribute_on(node) == "detach")
             and not self._effects.runs_model(call, True)
             for function in call.callees

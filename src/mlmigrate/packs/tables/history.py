@@ -3,7 +3,6 @@
 import re
 from pathlib import Path
 
-from packaging.requirements import InvalidRequirement, Requirement
 from packaging.version import InvalidVersion, Version
 
 from mlmigrate.packs.history import History, Refuge, Release, parse_span
@@ -13,6 +12,7 @@ KEYS = (
     *("packages", "renamed-packages", "bundled", "idioms", "spans", "companions", "needs"),
     *("providers", "unlisted", "refuge"),
 )
+_PLAIN_REQUIREMENT = re.compile(r"[a-z]+(<|==)\d+(\.\d+)*")
 _RUN = re.compile(r"(\d+)\.(\d+)\.\.\1\.(\d+)")
 
 
@@ -37,11 +37,21 @@ def read_history(table: Section, name: str, generated: Path) -> History:
         except ValueError:
             table.refuse(f"{span!r} is no span of releases, such as 1.0..1.2, 1.0.. or ..1.2")
     for line in (line for lines in history.companions.values() for line in lines):
-        try:
-            Requirement(line)
-        except InvalidRequirement:
+        if not _is_requirement(line):
             table.refuse(f"companions: {line!r} is no requirement")
     return history
+
+
+def _is_requirement(line: str) -> bool:
+    if _PLAIN_REQUIREMENT.fullmatch(line):
+        return True
+    from packaging.requirements import InvalidRequirement, Requirement  # it is slow to import
+
+    try:
+        Requirement(line)
+    except InvalidRequirement:
+        return False
+    return True
 
 
 def read_releases(table: Section, history: History) -> list[str]:

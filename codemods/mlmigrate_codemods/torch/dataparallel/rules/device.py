@@ -24,12 +24,14 @@ def device(node: Node) -> Match | None:
     `__init__` put it, and `cuda:0` is the wrong device for all replicas but the first.
     """
     if isinstance(node, Attribute):
-        is_stuck = tensor(node) and isinstance(node.ast.ctx, ast.Load) and _stays_behind(node)
+        if not (tensor(node) and isinstance(node.ast.ctx, ast.Load) and _stays_behind(node)):
+            return None
         advice = f"`{node.text}` is not copied to the other devices. Register it as a buffer."
-    else:
-        is_stuck = isinstance(node, Call) and _names_one_gpu(node)
+    elif isinstance(node, Call) and _names_one_gpu(node):
         advice = "This names one GPU, but runs on each. Use an input's `.device`."
-    wrap = replica_wrap(node) if is_stuck else None
+    else:
+        return None
+    wrap = replica_wrap(node)
     return report(node, advice, evidence(wrap)) if wrap else None
 
 
