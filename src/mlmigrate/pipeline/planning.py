@@ -1,6 +1,6 @@
 """One plan in the making: date the code, run the rules, and move the pins."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -8,6 +8,7 @@ from pathlib import Path
 from mlmigrate.pins.newer import newer_than_known
 from mlmigrate.pipeline.batches import BatchResult, batch_results, batches, merged, target_for
 from mlmigrate.pipeline.homes import helpers_of, shared_helpers
+from mlmigrate.pipeline.reach import Reach
 from mlmigrate.pipeline.unchecked import limits_of
 from mlmigrate.pipeline.unlikely import set_aside
 from mlmigrate.plans.checking import edits_by_path, settle
@@ -173,8 +174,22 @@ class Planning:
     def _sharing_in(self, changes: Sequence[Change]) -> dict[str, Sharing]:
         """The whole project decides, so that a helper has one home whichever file goes first."""
         paths = {edit.path for _, edit, _ in helpers_of(changes)}
-        sharing = self.whole.sharing if paths and not self.selection.contents else {}
+        if not paths or self.selection.contents:
+            return {}
+        sharing = (self if self._can_place_helpers(paths) else self.whole).sharing
         return {path: sharing[path] for path in sorted(paths & sharing.keys())}
+
+    def _can_place_helpers(self, paths: Collection[str]) -> bool:
+        """Tell whether the run lacks only other packs, and those could not move its helpers.
+
+        They have helpers of their own, but may rewrite an import that shows what a file reaches.
+        """
+        request, roots = self.request, [scope.root for scope in self.scopes]
+        has_all_rules = request.rules == request.standing_rules and not request.passes
+        has_all_files = select_whole(self.selection, roots) is self.selection
+        reach = Reach(self.sources, self.selection.roots)
+        files = (self._editable[path].location for path in paths)
+        return has_all_rules and has_all_files and not any(map(reach.imports_as_python_2, files))
 
     def _moved_pins(
         self, changes: Sequence[Change], results: Mapping[str, bytes]

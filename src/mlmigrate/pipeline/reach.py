@@ -46,6 +46,13 @@ class Reach:
             if prefix or self._may_be_bare(folder, file)
         }
 
+    def imports_as_python_2(self, file: Path) -> bool:
+        """Tell whether it names a module of its own package without the package."""
+        outline = self._sources.outlines[file]
+        absolute = (source for source in outline.imports if not source.level)
+        roots = (self._sources.modules.root(s, file, outline.search_paths) for s in absolute)
+        return any(root and self.is_package(root) for root in roots)
+
     def _beside(self, source: Import, file: Path) -> Iterator[tuple[Path, str]]:
         modules, paths = self._sources.modules, self._sources.outlines[file].search_paths
         root = modules.root(source, file, paths)
