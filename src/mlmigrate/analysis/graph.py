@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections import deque
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
@@ -104,8 +104,8 @@ class Effects:
 class Graph:
     def __init__(self, watch: IntervalWatch) -> None:
         self.watch = watch
-        self.differing: Collection[Cell] = ()
-        """These cells hold other facts at the old end of the version intervals."""
+        self.differing: Mapping[Cell, FactSet] = {}
+        """These cells hold these other facts at the old end of the version intervals."""
         self.rehearsal: Effects | None = None
         self.refine: Callable[[Cell, Iterable[Fact], bool], Iterable[Fact]] | None = None
         """After a run, this sharpens the facts that a cell gets by what was seen there."""

@@ -13,7 +13,7 @@ from typing import Any, TypeVar, cast
 from mlmigrate.analysis.graph import Cell, Unit, upstream
 from mlmigrate.analysis.solver import Solver
 from mlmigrate.analysis.terms import HeapSlot
-from mlmigrate.analysis.values import Container, Imported
+from mlmigrate.analysis.values import Container, Fact
 from mlmigrate.nodes.kinds import KINDS, Call
 from mlmigrate.nodes.node import Node
 from mlmigrate.nodes.solved_file import SolvedFile
@@ -65,16 +65,20 @@ class Project:
             else:
                 yield from (file.node(n) for n in file.syntax.parents if isinstance(n, kind))
 
-    def names_from(self, *libraries: str) -> Iterator[Node]:
-        """Yield each variable and attribute that may mean a name of one of these libraries."""
+    def holding(self, test: Callable[[Fact], object]) -> Iterator[Node]:
+        """Yield every expression that may hold a fact which passes the test."""
+        graph, verdicts = self._solved.solver.graph, dict[int, bool]()
         for file in self._solved.files.values():
             cells = file.unit.cells
             for node, term in file.unit.summary.places.items():
-                for fact in cells[term].facts:
-                    if type(fact) is Imported and fact.name.partition(".")[0] in libraries:
-                        if type(node) is ast.Name or type(node) is ast.Attribute:
-                            yield file.node(node)
-                        break
+                facts = cells[term].facts  # many cells share one tuple
+                if id(facts) not in verdicts:
+                    verdicts[id(facts)] = any(map(test, facts))
+                if verdicts[id(facts)] and isinstance(node, ast.expr):
+                    yield file.node(node)
+        for cell, others in graph.differing.items():
+            if any(map(test, cell.facts)) != any(map(test, others)):
+                graph.watch.note()
 
     def has_word(self, word: str) -> bool:
         """Tell whether the text of any file holds `word`."""

@@ -79,7 +79,8 @@ class Target:
 def edits_by_path(changes: Iterable[Change]) -> dict[str, list[Edit]]:
     """A file with a syntax change alone has an entry with no edits."""
     made = [change for change in changes if not change.is_manual]
-    edits = defaultdict(list[Edit], {path: [] for change in made for path in sorted(change.paths)})
+    edits: dict[str, list[Edit]] = defaultdict(list)
+    edits |= {path: [] for change in made for path in sorted(change.paths)}
     for edit in distinct(change.edits for change in made):
         edits[edit.path].append(edit)
     return edits

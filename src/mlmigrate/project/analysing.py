@@ -68,7 +68,7 @@ class Analysis:
         oldest = {name: old_end(span) for name, span in versions.items()}
         if not solver.graph.refine:  # a revision does not know what a run has seen
             self._old_end = revision(solver, self._models(oldest))
-        solver.graph.differing = self._old_end or ()
+        solver.graph.differing = self._old_end or {}
         watch.end_step()  # or the first matcher would answer for what the models were asked
 
     def move_to_old_end(self, oldest: Mapping[str, Range]) -> bool:
@@ -78,7 +78,7 @@ class Analysis:
             return False
         assert self._solver
         swap(self._old_end)
-        self._solver.graph.differing = ()
+        self._solver.graph.differing = {}
         return True
 
     def project(

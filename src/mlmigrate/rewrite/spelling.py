@@ -11,8 +11,9 @@ from mlmigrate.rewrite.edits import NewImport
 from mlmigrate.source.syntax import FUNCTIONS, Syntax, place_of
 
 _SCOPES = (*FUNCTIONS, ast.ClassDef, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-_DEFINITIONS = {ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.ExceptHandler}
-BINDERS = {ast.Name, ast.arg, ast.alias, *_DEFINITIONS}
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.ExceptHandler)
+_BINDERS_BESIDES_NAMES: tuple[type[ast.AST], ...] = (ast.alias, ast.arg, *_DEFINITIONS)
+BINDERS = {ast.Name, *_BINDERS_BESIDES_NAMES}
 
 
 class Speller:
@@ -21,13 +22,13 @@ class Speller:
         self._submodules = submodules
         self._syntax = syntax
         self._bindings: dict[str, dict[ast.AST, list[ast.AST]]] = {}
-        self.aliases: list[ast.alias] = []
+        self.aliases = syntax.of_class(ast.alias)
         self._binders: dict[str, list[ast.AST]] = defaultdict(list)
-        for node in syntax.parents:
-            if type(node) in BINDERS and (name := bound_name(node)):
+        targets = [name for name in syntax.of_class(ast.Name) if type(name.ctx) is not ast.Load]
+        others = (node for kind in _BINDERS_BESIDES_NAMES for node in syntax.of_class(kind))
+        for node in (*others, *targets):
+            if name := bound_name(node):
                 self._binders[name].append(node)
-                if type(node) is ast.alias:
-                    self.aliases.append(node)
         self.imported = {bound_name(alias) for alias in self.aliases}
 
     def in_other(self, syntax: Syntax) -> "Speller":

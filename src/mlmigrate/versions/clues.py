@@ -127,18 +127,23 @@ def _dating(pack: Pack) -> Callable[[str], object]:
     return lru_cache(100_000)(lambda marked: _spans(pack, marked.rpartition(OF_LIBRARY)[2]))
 
 
+@lru_cache(1000)
 def _spans(pack: Pack, feature: str) -> list[tuple[Version | None, Version | None]]:
     for word, glob, span in _idioms(pack):
         if word in feature and fnmatchcase(feature, glob):
             return [parse_span(span)]
     if first := pack.introduced.get(feature):
         return [(Version(first), None)]
-    newest = Version(pack.releases[-1])
-    row = pack.removed and "(" not in feature and pack.removed.find(feature, Range(newest, newest))
+    row = pack.removed and "(" not in feature and pack.removed.find(feature, _newest(pack))
     if not row:
         return []
     earlier = [release for release in map(Version, pack.releases) if release < Version(row.gone_in)]
     return [(None, earlier[-1])] if earlier else []
+
+
+@cache
+def _newest(pack: Pack) -> Range:
+    return Range(Version(pack.releases[-1]), Version(pack.releases[-1]))
 
 
 @cache

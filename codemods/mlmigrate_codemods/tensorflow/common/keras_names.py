@@ -114,6 +114,7 @@ def public_places(rest: str, root: str) -> list[str]:
     return list(dict.fromkeys(filter(exists, paths)))
 
 
+@cache
 def private_places(rest: str) -> list[str]:
     """The same in `tf_keras.src`: where it was, or else in one other module of its package."""
     rest = _PRIVATE_RENAMED.get(rest, rest)
@@ -124,7 +125,7 @@ def private_places(rest: str) -> list[str]:
     homes = [
         home
         for home, members in table("keras").items()
-        if package and lies_in(home, f"{TF_KERAS_SOURCE}.{package}") and name in members
+        if package and name in members and lies_in(home, f"{TF_KERAS_SOURCE}.{package}")
     ]
     return [f"{homes[0]}.{member}"] if len(homes) == 1 else []
 

@@ -51,7 +51,7 @@ class Mentions:
 
 def mentions(project: Project) -> Mentions:
     found = Mentions()
-    names = [*project.mentioning("import", ast.alias), *project.names_from(*LIBRARIES)]
+    names = [*project.mentioning("import", ast.alias), *project.shared(library_names)]
     every = map(_mention, filter(uses_tensorflow, names))
     for mention in sorted(filter(None, every), key=lambda mention: reading_order(mention.node)):
         if not mention.is_import:
@@ -61,6 +61,11 @@ def mentions(project: Project) -> Mentions:
             found.by_node[mention.node] = mention
             found.by_file[mention.node.path].append(mention)
     return found
+
+
+def library_names(project: Project) -> list[Node]:
+    """Return the expressions that may mean one of TensorFlow's or Keras's names."""
+    return list(project.holding(lambda f: isinstance(f, Imported) and lies_in(f.name, *LIBRARIES)))
 
 
 def mention_at(node: Node) -> Mention | None:

@@ -26,10 +26,9 @@ from mlmigrate_codemods.tensorflow.common.keras_names import (
     public_places,
 )
 from mlmigrate_codemods.tensorflow.common.majors import is_old_layer, short_name
-from mlmigrate_codemods.tensorflow.common.mentions import Mention, mentions
+from mlmigrate_codemods.tensorflow.common.mentions import Mention, library_names, mentions
 from mlmigrate_codemods.tensorflow.common.objects import (
     LAYERS,
-    LIBRARIES,
     SYMBOLIC,
     WEIGHT,
     Kind,
@@ -115,12 +114,11 @@ def obstacles(project: Project) -> list[Obstacle]:
 def _suspects(project: Project) -> Iterator[Node]:
     """Most calls and members are ruled out by their names, before any value is looked at."""
     yield from project.mentioning("def", ast.FunctionDef | ast.AsyncFunctionDef)
-    of_library = {name.parent for name in project.names_from(*LIBRARIES)}
+    of_library = {name.parent for name in project.shared(library_names)}
     for call in project.mentioning("", ast.Call):
         is_named = any(keyword.arg == "name" for keyword in call.ast.keywords)
         is_known = getattr(call.ast.func, "attr", "") in _TELLING_METHODS
-        is_computed = not isinstance(call.ast.func, ast.Name | ast.Attribute)
-        if is_named or is_known or is_computed or call in of_library:
+        if is_named or is_known or call in of_library:
             yield call
     members = project.mentioning("", ast.Attribute)
     yield from (member for member in members if _is_telling(member.ast.attr))

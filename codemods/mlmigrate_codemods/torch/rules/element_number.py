@@ -1,4 +1,5 @@
 import ast
+from collections.abc import Iterator
 from itertools import islice
 
 from mlmigrate.api import (
@@ -42,6 +43,14 @@ _USES_SEARCHED = 20
 _MESSAGE = "The elements of a 1-D tensor were Python numbers and are 0-d tensors now."
 
 
+def _places_in(module: Node) -> Iterator[Node]:
+    """An assignment matters only if it unpacks."""
+    yield from module.all_in_file(ast.Subscript, ast.For, ast.comprehension)
+    for items in module.all_in_file(ast.Tuple, ast.List):
+        if isinstance(items.ast.ctx, ast.Store):
+            yield items.parent
+
+
 @rule(
     "torch/element-number",
     on=[
@@ -51,6 +60,7 @@ _MESSAGE = "The elements of a 1-D tensor were Python numbers and are 0-d tensors
         ast.Assign,
         *(f"{name}()" for name in _COLLECTORS),
     ],
+    only_at=_places_in,
     changed="0.4",
     silent=True,
     symptoms=["KeyError: tensor(..."],

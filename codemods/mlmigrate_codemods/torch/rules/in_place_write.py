@@ -1,4 +1,5 @@
 import ast
+from collections.abc import Iterable
 
 from mlmigrate.api import Call, Match, Node, Subscript, fix, item_assignments, report, rule
 from mlmigrate_codemods.torch.common.evidence import (
@@ -15,10 +16,16 @@ _OVERLAP = "some elements of the input tensor and the written-to"
 _PIECE = "is a view and is being modified inplace"
 
 
+def _writes_in(module: Node) -> Iterable[Node]:
+    """Only a run shows that another assignment overlaps."""
+    has_run = module.project.has_run
+    return module.all_in_file(ast.Assign, ast.AugAssign) if has_run else item_assignments(module)
+
+
 @rule(
     "torch/in-place-write",
     on=[ast.Assign, ast.AugAssign, *both_forms("chunk", "split", "unbind")],
-    only_at=item_assignments,
+    only_at=_writes_in,
     changed="1.7",
     silent=True,
     impact="crash",

@@ -57,6 +57,8 @@ def zero_grad(call: Call) -> Match | None:
 
 
 def _read_before_backward(call: Call) -> str | None:
+    if not call.project.shared(_reads_gradients):
+        return None
     outer = next(n for n in call.ancestors if isinstance(n.ast, _LOOPS) or n == call.scope)
     nodes = list(executed(outer))
     start = nodes.index(call)
@@ -67,6 +69,10 @@ def _read_before_backward(call: Call) -> str | None:
         if _is_grad(node) and not _is_checked(node):
             return f"`{node.text}` is used before the next `backward`, at {node.where}"
     return None
+
+
+def _reads_gradients(project: Project) -> bool:
+    return any(map(_is_grad, project.mentioning("grad", ast.Attribute)))
 
 
 def _is_grad(node: Node) -> bool:

@@ -6,6 +6,7 @@ from mlmigrate.api import (
     Instance,
     Match,
     Node,
+    Project,
     Subscript,
     attribute_on,
     fix,
@@ -41,9 +42,19 @@ _OF_DISTRIBUTED = words(
 )
 
 
+def _members_of_wrappers(module: Node) -> list[Node]:
+    wrappers = module.project.shared(_wrappers)
+    return [wrapper.parent for wrapper in wrappers if wrapper.path == module.path]
+
+
+def _wrappers(project: Project) -> list[Node]:
+    return list(project.holding(is_wrapper))
+
+
 @rule(
     "dataparallel/attribute",
     on=[ast.Attribute, ast.Subscript],
+    only_at=_members_of_wrappers,
     only_if=may_have_wrappers,
     errors=[
         "TypeError: 'DataParallel' object is not subscriptable",
