@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 _PROBE = Path(__file__).resolve().with_name("probe_tensorflow.py")
-_TABLES = Path(__file__).parent.parent / "codemods/mlmigrate_codemods/tensorflow/tables"
+_TABLES = Path(__file__).parent.parent / "codemods/mlmigrate_codemods/tensorflow/generated"
 _V1 = "tensorflow.compat.v1"
 _KERAS_ALIASES = {"keras", "losses", "metrics", "initializers", "optimizers"}
 

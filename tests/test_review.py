@@ -251,3 +251,38 @@ def test_an_open_version_is_asked_first(answer, division, project):
     assert ran.stderr.startswith("Which python was the code written for?")
     assert (project / "a.py").read_text() == code.replace("/", division)
     assert ("Question: " in ran.stderr) == (answer in ("", "y"))
+
+
+def test_a_terminal_asks_the_question_and_has_the_editor_and_ignore_keys(project):
+    code = "import torch\nup = torch.nn.Upsample(scale_factor=2, mode='bilinear')\n"
+    manual = "def f():\n    torch.pstrf(1)\n    torch.pstrf(2)\n"
+    lay_out(project, {"a.py": code + code.replace("up =", "more =") + manual})
+    editor = project.parent / "editor.sh"  # it reads the terminal, as a real one does
+    editor.write_text('printf "type: "; read word; sed -i "s/pstrf(1)/$word/" "$1"')
+    env = environment(VISUAL=f"sh {editor}")
+    child = pexpect.spawn(str(BIN / "migrate"), ["-i", "."], env=env, encoding="utf-8", timeout=60)
+
+    for prompt, keys in [
+        ("The torch version", "soon\n"),
+        ("not a version.*The torch version", "0.3\n"),
+        (r"1 of 2.*\]\?", "y"),
+        (r"2 of 2.*\]\?", "i"),
+        (r"1 of 2 left for you.*\]\?", "e"),
+        ("type: ", "ones(1)\n"),
+        (r"2 of 2 left for you.*\]\?", "i"),
+    ]:
+        child.expect(prompt)
+        child.send(keys)
+    child.expect(pexpect.EOF)
+
+    assert child.wait() == 0
+    assert (project / "a.py").read_text().splitlines()[1:] == [
+        "up = torch.nn.Upsample(scale_factor=2, mode='bilinear', align_corners=True)",
+        "import torch",
+        "# migrate: ignore[torch/align-corners]",
+        "more = torch.nn.Upsample(scale_factor=2, mode='bilinear')",
+        "def f():",
+        "    torch.ones(1)",
+        "    # migrate: ignore[torch/removed]",
+        "    torch.pstrf(2)",
+    ]

@@ -180,10 +180,14 @@ def test_an_old_name_that_lingers_behind_its_successor_is_a_rename(project):
     assert plan(".", {"tensorboardx": "1.2"}).findings == ()
 
 
+BINARIZES = "sklearn.preprocessing.LabelBinarizer().fit_transform(x)\n"
+
+
 @pytest.mark.parametrize(
     ("pack", "source", "code"),
     [
         ("sklearn", "0.22", "from sklearn.metrics import log_loss\nlog_loss(truth, scores)\n"),
+        ("sklearn", "0.17", f"import sklearn.preprocessing\n{BINARIZES}"),
         ("skimage", "0.17", "from skimage.util import compare_images\ncompare_images(a, b)\n"),
         ("spacy", "2.2", "import spacy\nspacy.blank('en').create_pipe('ner')\n"),
         ("pandas", "0.23", "import pandas as pd\npd.Series([1]).to_csv(path, header=False)\n"),

@@ -3,7 +3,6 @@
 import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from html import escape
 from importlib.resources import files
 from itertools import takewhile
 from string import Template
@@ -12,9 +11,8 @@ from typing import NamedTuple
 from mlmigrate.bulk.outcomes import PAGE, PATCH, PULL_REQUEST, RepositoryState
 from mlmigrate.bulk.standing import Cause, Check, Standing, Verdict
 from mlmigrate.impacts import IMPACTS, Impact, is_needed
-from mlmigrate.report.html import asset, html_prose, script_hash
+from mlmigrate.report.html import asset, html_prose, html_text, script_hash
 from mlmigrate.report.wording import count
-from mlmigrate.source.escaping import printable
 
 VERDICTS: dict[Verdict, str] = {
     "failed": "failed",
@@ -66,7 +64,7 @@ def fleet_page(entries: Sequence[Entry], verdicts: Mapping[Verdict, int]) -> str
         script=script,
         script_hash=script_hash(script),
         count=len(entries),
-        home=f"In <code>{_text(shared)}</code>." if shared else "",
+        home=f"In <code>{html_text(shared)}</code>." if shared else "",
         totals="".join(_total(verdict, number) for verdict, number in verdicts.items()),
         blockers=_causes("crash", causes, numbers),
         reviews=_causes("numbers", causes, numbers),
@@ -84,10 +82,6 @@ def _shared_folder(sources: Sequence[str]) -> str:
 
 def _own_asset(name: str) -> str:
     return files(__package__).joinpath(name).read_text("utf-8")
-
-
-def _text(words: str) -> str:
-    return escape(printable(words))
 
 
 def _topic(cause: Cause) -> _Topic:
@@ -142,44 +136,44 @@ def _row(entry: Entry, shared: str, numbers: Mapping[_Topic, int]) -> str:
         *(({False: 0, None: 1, True: 2}[check.passed], _check(check)) for check in checks),
         (work, _left(entry)),
     ]
-    row = "".join(f'<td data-key="{_text(str(key))}">{cell}' for key, cell in cells)
+    row = "".join(f'<td data-key="{html_text(str(key))}">{cell}' for key, cell in cells)
     return f'<tr data-verdict="{verdict}" data-causes="{causes}">{row}'
 
 
 def _name(entry: Entry, name: str) -> str:
     outcome = entry.outcome
     if not entry.has_page:
-        return _text(name)
-    folder = _text(outcome.folder)
+        return html_text(name)
+    folder = html_text(outcome.folder)
     links = [f'<a href="{folder}/{PATCH}">patch</a>'] if outcome.changes else []
     links.append(f'<a href="{folder}/{PULL_REQUEST}">text</a>')
     if outcome.commit:
         links.append("pushed" if outcome.pushed else "committed")
-    return f'<a href="{folder}/{PAGE}">{_text(name)}</a><small>{", ".join(links)}</small>'
+    return f'<a href="{folder}/{PAGE}">{html_text(name)}</a><small>{", ".join(links)}</small>'
 
 
 def _check(check: Check) -> str:
     colour = {None: "is-none", True: "is-proved", False: "is-failed"}[check.passed]
-    return f'<span class="{colour}">{_text(check.text)}</span>'
+    return f'<span class="{colour}">{html_text(check.text)}</span>'
 
 
 def _left(entry: Entry) -> str:
     error, standing = entry.outcome.error, entry.standing
     is_told = any(str(error) in cause.text for cause in standing.causes)
     short = textwrap.shorten(error or "", _LONGEST_ERROR, placeholder=" ...")
-    lead = f'<p class="is-failed">{_text(short)}</p>' if error and not is_told else ""
+    lead = f'<p class="is-failed">{html_text(short)}</p>' if error and not is_told else ""
     notes = []
     if milder := sum(c.places for c in standing.causes if not is_needed(c.impact)):
         notes.append(f"{count(milder, 'milder finding')}.")
     if standing.unchecked:
         notes.append(f"No rules for {', '.join(standing.unchecked)}.")
     causes = _folded(list(map(_cause, _needed(entry))), _MOST_SHOWN)
-    return f"{lead}{causes}<small>{_text(' '.join(notes))}</small>"
+    return f"{lead}{causes}<small>{html_text(' '.join(notes))}</small>"
 
 
 def _cause(cause: Cause) -> str:
     others = f" and {cause.places - 1} more" if cause.places > 1 else ""
-    where = f' <span class="is-none">{_text(cause.first)}{others}</span>' if cause.first else ""
+    where = f' <span class="is-none">{html_text(cause.first)}{others}</span>' if cause.first else ""
     badge = f'<span class="badge {cause.impact}">{cause.impact}</span>'
     return f"<p>{badge} {html_prose(cause.text)}{where}</p>"
 
@@ -187,7 +181,7 @@ def _cause(cause: Cause) -> str:
 def _libraries(entries: Sequence[Entry]) -> str:
     totals = Counter(name for entry in entries for name in entry.standing.unchecked)
     commonest = totals.most_common(_MOST_LIBRARIES)
-    shown = [f"<code>{_text(name)}</code> ({number})" for name, number in commonest]
+    shown = [f"<code>{html_text(name)}</code> ({number})" for name, number in commonest]
     if len(totals) > len(shown):
         shown.append(f"and {len(totals) - len(shown)} more")
     return ", ".join(shown) or "None."
@@ -196,7 +190,7 @@ def _libraries(entries: Sequence[Entry]) -> str:
 def _versions(outcomes: Sequence[RepositoryState]) -> Iterator[str]:
     for name in sorted({name for outcome in outcomes for name in outcome.versions}):
         found = Counter(o.versions[name] for o in outcomes if name in o.versions).most_common()
-        shown = [f"{_text(version)} ({number})" for version, number in found]
+        shown = [f"{html_text(version)} ({number})" for version, number in found]
         if len(found) > _MOST_VERSIONS:
             shown[_MOST_VERSIONS:] = [f"{len(found) - _MOST_VERSIONS} more"]
-        yield f"<tr><td><code>{_text(name)}</code><td>{', '.join(shown)}"
+        yield f"<tr><td><code>{html_text(name)}</code><td>{', '.join(shown)}"

@@ -4,13 +4,15 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from mlmigrate.bulk.outcomes import FINDINGS, RepositoryState
 from mlmigrate.impacts import IMPACTS, Impact, gravest
 from mlmigrate.packs.installed import find_rule
+from mlmigrate.plans.findings import Finding
+from mlmigrate.report.items import items_of
 from mlmigrate.report.wording import count
 
 Verdict = Literal["failed", "blocked", "review", "unproved", "proved"]
@@ -168,42 +170,32 @@ def _unread_files(report: _Report) -> list[Cause]:
 
 
 def _findings_left(report: _Report) -> list[Cause]:
-    questions = {question["library"]: question for question in report.get("questions", ())}
-    groups: dict[object, list[_Report]] = {}
-    for finding in report.get("findings", ()):
-        if not finding["fixed"]:
-            is_asked = finding.get("waits_on") in questions
-            key = (
-                finding["waits_on"]
-                if is_asked
-                else (finding["rule"], _impact(finding), _topic(finding))
-            )
-            groups.setdefault(key, []).append(finding)
+    left = [_finding(entry) for entry in report.get("findings", ()) if not entry["fixed"]]
     causes = []
-    for key, findings in sorted(groups.items(), key=lambda pair: -len(pair[1])):
-        first, impact = findings[0], gravest(map(_impact, findings))
-        if question := questions.get(key):
-            text = f"{question['text']} Answer with `{question['flags']}`."
-            causes.append(Cause(impact, _topic(first), text, places=len(findings)))
-        else:
-            where = f"{first['path']}:{first['line']}" if first["cell"] is None else first["path"]
-            topic, text = _topic(first), first["message"]
-            causes.append(Cause(impact, topic, text, first["rule"], len(findings), where))
+    for question in report.get("questions", ()):
+        waiting = [finding for finding in left if finding.waits_on == question["library"]]
+        left = [finding for finding in left if finding.waits_on != question["library"]]
+        text = f"{question['text']} Answer with `{question['flags']}`."
+        impact = gravest(finding.impact for finding in waiting)
+        causes.append(Cause(impact, _topic(waiting[0]), text, places=len(waiting)))
+    for item in items_of(left):
+        first, places = item.first, len(item.findings)
+        where = f"{first.path}:{first.line}" if first.cell is None else first.path
+        causes.append(Cause(first.impact, _topic(first), first.message, first.rule, places, where))
     return causes
 
 
-def _impact(finding: _Report) -> Impact:
-    """A folder that an earlier migrate wrote has no impacts."""
-    impact: Impact = finding.get("impact", "crash")
-    return impact
+def _finding(entry: _Report) -> Finding:
+    """A folder that an earlier migrate wrote lacks the newer keys."""
+    return Finding(**{key.name: entry[key.name] for key in fields(Finding) if key.name in entry})
 
 
-def _topic(finding: _Report) -> str:
+def _topic(finding: Finding) -> str:
     """A message may quote the code, whereas a rule's summary fits every repository."""
-    if library := finding.get("waits_on"):
-        return f"It is open which {library} the code was written for."
-    rule = find_rule(finding["rule"])
-    if finding.get("cause") or rule is None or rule.last_resort:
-        return str(finding.get("cause") or re.split(r"(?<=\.) ", finding["message"])[0])
+    if finding.waits_on:
+        return f"It is open which {finding.waits_on} the code was written for."
+    rule = find_rule(finding.rule)
+    if finding.cause or rule is None or rule.last_resort:
+        return finding.cause or re.split(r"(?<=\.) ", finding.message)[0]
     summary = rule.summary.removeprefix("Report ").removeprefix("Mention that ")
     return summary[:1].upper() + summary[1:]

@@ -107,6 +107,8 @@ class Removals:
         if not is_first or is_optional or not isinstance(node.ast.ctx, ast.Load):
             return None
         whole = _whole_name(node)
+        if row.is_stub and whole != node:  # as in `find`, it is the module of that name
+            return None
         if is_in_annotation(node):
             return fix(node, _ANNOTATION.format(row.name), _untyped(whole), safe=True)
         return self._report(node, row, whole.import_path or path)
@@ -137,7 +139,17 @@ class Removals:
         source = f"{self._pack} {row.last_seen}"
         if "._" in row.name:
             return f"It was private, so nothing replaces it: copy it from {source}."
-        return f"migrate knows no successor. If you need what it did, copy it from {source}."
+        copying = f"If you need what it did, copy it from {source}."
+        if near := self._near.get(row.name):
+            return f"migrate knows no successor. Spelt like it today: {near}. {copying}"
+        return f"migrate knows no successor. {copying}"
+
+    @cached_property
+    def _near(self) -> dict[str, str]:
+        """scripts/near_names.py writes these beside the table."""
+        table = self._table and self._table.with_name("near.tsv")
+        lines = table.read_text("utf-8").splitlines()[1:] if table and table.is_file() else []
+        return {name: f"`{'`, `'.join(near)}`" for name, *near in map(str.split, lines)}
 
     def cause_of(self, row: Removal) -> str:
         """What one submodule has lost is one matter, unless the table has a word on the name."""

@@ -1,18 +1,19 @@
 import ast
 
-from mlmigrate.api import Attribute, Match, Node, report, rule
+from mlmigrate.api import Attribute, Match, Node, cannot_tell, report, rule
 from mlmigrate_codemods.tensorflow.common import private_names
 from mlmigrate_codemods.tensorflow.common.choice import choice
-from mlmigrate_codemods.tensorflow.common.keras_names import STALE_COPY, TF_KERAS_SOURCE
+from mlmigrate_codemods.tensorflow.common.keras_names import STALE_COPY, TF_KERAS, TF_KERAS_SOURCE
 from mlmigrate_codemods.tensorflow.common.mentions import Mention, in_file, mention_at, mentioned
 from mlmigrate_codemods.tensorflow.common.objects import Kind, is_inherited, uses_tensorflow
-from mlmigrate_codemods.tensorflow.common.releases import versions
+from mlmigrate_codemods.tensorflow.common.releases import KERAS_3, versions
 from mlmigrate_codemods.tensorflow.common.respelling import Respelling
-from mlmigrate_codemods.tensorflow.common.tables import REMOVALS, lies_in
+from mlmigrate_codemods.tensorflow.common.tables import REMOVALS, lies_in, prefixes, table
 
 _PRIVATE = ("tensorflow.python", TF_KERAS_SOURCE)
-_ADVICE = "so any release may change it. Test what it does, or pin the version that you test with."
-_CAUSE = f"The code uses what is private to TensorFlow or Keras, {_ADVICE}"
+_CAUSE = "The code uses something private that TensorFlow or Keras no longer has."
+_COPY = "Copy it from the release that the code was written for."
+_OWN_ADVICE = {"_make_predict_function": "`predict` builds it by itself, so drop the call."}
 
 
 def _names_in(module: Node) -> list[Node]:
@@ -25,32 +26,51 @@ def _names_in(module: Node) -> list[Node]:
     on=[ast.alias, ast.Name, ast.Attribute],
     only_at=_names_in,
     changed="2.0",
-    impact="warning",
 )
 def private_api(node: Node) -> Match | None:
-    """Report what is private to TensorFlow or Keras and remains after the other changes.
+    """Report what is private to TensorFlow or Keras, and is missing from today's release.
 
-    That is each import from `tensorflow.python` or `tf_keras.src`, and each member with a
-    leading underscore that the project uses and does not define.
+    That is a module of `tensorflow.python`, or a member with a leading underscore that the project
+    uses and does not define. One that is still there may work in another way, and counts as not
+    checked.
     """
     if not uses_tensorflow(node):
         return None
     if isinstance(node, Attribute) and _is_hidden(node.name) and is_inherited(node, *Kind):
-        return report(node, f"`{node.name}` is private to Keras, {_ADVICE}", cause=_CAUSE)
+        return _of_member(node)
     mention = mention_at(node)
     new = mention and _new_path(mention)
     if not mention or not new:
         return None
     if lies_in(new, STALE_COPY) and versions(node).reaches("2.6") and mention.is_import:
         advice = "whose objects the real one refuses. Import from `tensorflow.keras`."
-        return report(
-            node, f"Since 2.6 `{STALE_COPY}` is a stale copy of Keras, {advice}", impact="crash"
-        )
+        return report(node, f"Since 2.6 `{STALE_COPY}` is a stale copy of Keras, {advice}")
     if lies_in(new, *_PRIVATE):
         is_left = _is_still_used(mention) if mention.is_import else _is_spelt_out(mention)
     else:
         is_left = mention.node != mention.root and any(map(_is_hidden, new.split(".")))
-    return report(node, f"`{new}` is private, {_ADVICE}", cause=_CAUSE) if is_left else None
+    return _of_path(node, new) if is_left else None
+
+
+def _of_member(member: Attribute) -> Match:
+    is_listed = member.project.shared(choice).package == TF_KERAS
+    is_read = isinstance(member.ast.ctx, ast.Load)
+    if not (is_listed and is_read) or member.name in table("private")["members"]:
+        return cannot_tell(member.receiver)
+    advice = _OWN_ADVICE.get(member.name, _COPY)
+    return report(
+        member, f"`{member.name}` was private to Keras, and is gone. {advice}", cause=_CAUSE
+    )
+
+
+def _of_path(node: Node, path: str) -> Match:
+    """The list is that of the newest release, so it says nothing of an earlier target."""
+    present = table("private") if versions(node).reaches(KERAS_3) else {}
+    for prefix in prefixes(path):
+        package, _, word = prefix.rpartition(".")
+        if package in present and word not in present[package] and not _is_hidden(word):
+            return report(node, f"`{prefix}` was private, and is gone. {_COPY}", cause=_CAUSE)
+    return cannot_tell(node)
 
 
 def _is_hidden(name: str) -> bool:

@@ -15,8 +15,8 @@ def batch_norm_init(layer: Node) -> Match | None:
         return None
     return report(
         layer,
-        "BatchNorm's scale now starts at 1. To repeat old training runs exactly, initialise its "
-        "`weight` with `nn.init.uniform_`; otherwise nothing is needed.",
+        "BatchNorm's scale now starts at 1. To train from scratch as before, initialise its "
+        "`weight` with `nn.init.uniform_`.",
     )
 
 

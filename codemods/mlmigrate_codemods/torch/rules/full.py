@@ -1,4 +1,6 @@
-from mlmigrate.api import Call, Match, Primitive, attribute_on, fix, rule
+from packaging.version import Version
+
+from mlmigrate.api import Call, Match, Primitive, attribute_on, cannot_tell, fix, rule
 from mlmigrate_codemods.torch.common.evidence import default_float
 from mlmigrate_codemods.torch.model.operations import CASTS
 
@@ -27,6 +29,8 @@ def full(call: Call) -> Match | None:
     else:
         edit = call.add_argument("dtype", default_float(call))
     is_whole = any(fact.type in (int, bool) for fact in fill.value.of(Primitive))
+    if not is_whole and call.project.ranges["torch"].latest >= Version("1.6"):
+        return cannot_tell(fill)  # neither its type nor the version is known
     evidence = "" if is_whole else f"`{fill.text}` may be an integer"
     message = "`torch.full` made floats from any value, and takes the value's type now."
     return fix(call, message, edit, safe=True, evidence=evidence)

@@ -19,6 +19,14 @@ _ADVICE = {
         "Load the data with the `datasets` package, or copy this from transformers 4.57."
     ),
     r"(Hybrid|Sink|SlidingWindow|Offloaded)Cache": "Use `DynamicCache` or `StaticCache`.",
+    r"SequenceSummary": "Each family has its own copy now, such as `XLNetSequenceSummary`.",
+    r"SequentialDistributedSampler": (
+        "Use torch's `DistributedSampler(shuffle=False)`, which interleaves the items of the ranks."
+    ),
+    r"MMBT\w+": "The model was retired. Copy `models/deprecated/mmbt` from transformers 4.57.",
+    r"AutoModelWithLMHead": (
+        "Use `AutoModelForCausalLM`, `AutoModelForMaskedLM` or `AutoModelForSeq2SeqLM`."
+    ),
     r"is_torch_tpu_available": "Use `is_torch_xla_available`.",
     r"torch_required": "It only checked that torch is installed, so drop it.",
     r"\w+_DOCSTRING": "It only filled a docstring, so drop its decorator.",
@@ -47,6 +55,8 @@ def removed(node: Node) -> Match | None:
         return fix(node, f"`{name}` is gone{reason}", *match.edits, safe=True)
     word = name.rpartition(".")[2]
     known = (advice for pattern, advice in _ADVICE.items() if re.fullmatch(pattern, word))
-    advice = next(known, "migrate knows no successor. Copy it from the old release.")
     is_about_it = match.message.startswith(f"`{name}`")  # and not about its module
+    row = REMOVED.find(name, versions(node)) if is_about_it else None
+    unknown = "migrate knows no successor. Copy it from the release that the code was written for."
+    advice = next(known, REMOVED.advice_for(name, row) if row else unknown)
     return report(node, f"`{name}` is gone. {advice}", match.evidence if is_about_it else "")

@@ -12,6 +12,7 @@ from mlmigrate.api import (
     Operation,
     Primitive,
     Subscript,
+    cannot_tell,
     report,
     rule,
 )
@@ -30,6 +31,7 @@ _ROLE_NAME = re.compile(
 )
 _IDS_NAME = re.compile(r"(^|_)(input|token)_ids?($|_)")
 _STOCK_BERT = {0: "pad", 100: "unk", 101: "cls", 102: "sep", 103: "mask"}
+_OTHER_IDS = re.compile("roberta|camembert|xlnet|xlm|bart|longformer|mpnet|gpt", re.I)
 _SAME_IDS = {"clone", "detach", "to", "cuda", "cpu", "long", "tolist", "numpy", "copy", "flatten"}
 _SAME_IDS |= {"view", "reshape", "squeeze", "unsqueeze", "contiguous"}
 _HOLDERS = {
@@ -57,6 +59,8 @@ def token_id(node: Node) -> Match | None:
     It is right for one vocabulary only, and a wrong one raises nothing. The finding names the
     tokenizer's attribute, and the true id if the project's vocabulary file or its call that
     trains a tokenizer shows it. The number is not changed, since that changes what is computed.
+    An id that the vocabulary bears out is fine. One of BERT's counts as not checked, unless the
+    file names another family.
     """
     number = node.literal if isinstance(node.ast, ast.Constant) else node.value.constant
     if type(number) is not int or number < 0 or not is_read(node):
@@ -75,6 +79,10 @@ def token_id(node: Node) -> Match | None:
     role = role or (ROLES[meaning] if meaning else _STOCK_BERT.get(number, ""))
     if not role and number > 4:
         return None
+    if role and meaning and ROLES[meaning] == role:
+        return None
+    if not known and _STOCK_BERT.get(number) == role and not _names_other_family(node):
+        return cannot_tell(node)
     advice = f"`tokenizer.{role}_token_id`" if role else "the tokenizer's `all_special_ids`"
     facts = [f"{number} is `{meaning}`"] if meaning else []
     if known and (token := known.token(role)) and token != meaning:
@@ -82,6 +90,17 @@ def token_id(node: Node) -> Match | None:
     evidence = f"in {known.source}, {' and '.join(facts)}" if known and facts else ""
     message = f"The token id {number} is right for one vocabulary only. Use {advice}."
     return report(node, message, evidence)
+
+
+def _names_other_family(node: Node) -> bool:
+    """Tell whether the file names a model whose special tokens have other ids than BERT's."""
+    *_, module = node.ancestors
+    words = (
+        str(getattr(part, "id", "") or getattr(part, "attr", "") or getattr(part, "value", ""))
+        for part in ast.walk(module.ast)
+        if isinstance(part, ast.Name | ast.Attribute | ast.Constant)
+    )
+    return any(_OTHER_IDS.search(word) for word in words if " " not in word)
 
 
 def _role_by_name(node: Node) -> str | None:
@@ -137,6 +156,8 @@ def _holds_ids(node: Node, depth: int = 0) -> bool:
     if depth > 6 or node.value.only(Primitive):
         return False
     word = last_word(node)
+    if word.endswith("_mask"):
+        return False
     if _IDS_NAME.search(word) and not re.search("len|mask|num", word):
         return True
     if isinstance(node, Attribute) and word == "ids":

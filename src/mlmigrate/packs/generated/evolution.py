@@ -57,7 +57,7 @@ class Evolution:
         for place, heir in enumerate(
             self.last.positional[: min(count, len(self.first.positional))]
         ):
-            if heir not in names and self._does_work_of(
+            if heir not in names[:count] and self._does_work_of(
                 heir, self.first.names[place], names[place]
             ):
                 names[place] = heir

@@ -43,7 +43,7 @@ def html_report(plan: Plan, result: WriteResult | None) -> str:
         style=asset("page.css"),
         script=script,
         script_hash=script_hash(script),
-        title=_plain(migration_title(plan)),
+        title=html_text(migration_title(plan)),
         outcome=f"{describe_outcome(plan, result)}.{left}",
         impacts=_boxes(IMPACTS, Counter(finding.impact for finding in shown)),
         levels=_boxes(("safe", "likely", "manual"), Counter(f.confidence for f in shown)),
@@ -66,7 +66,7 @@ def asset(name: str) -> str:
     return files(__name__).joinpath(name).read_text("utf-8")
 
 
-def _plain(text: str) -> str:
+def html_text(text: str) -> str:
     return escape(printable(text))
 
 
@@ -77,7 +77,7 @@ def html_prose(message: str) -> str:
 
 def _rule_options(findings: Sequence[Finding]) -> Iterator[str]:
     for rule, total in sorted(Counter(finding.rule for finding in findings).items()):
-        yield f'<option value="{_plain(rule)}">{_plain(rule)} ({total})</option>'
+        yield f'<option value="{html_text(rule)}">{html_text(rule)} ({total})</option>'
 
 
 def _boxes(names: Iterable[str], totals: Mapping[Any, int]) -> str:
@@ -94,21 +94,21 @@ def _badge(word: str) -> str:
 
 def _rule_rows(fixes: Sequence[Finding]) -> Iterator[str]:
     for impact, rule, total in rule_totals(fixes):
-        name = f'<button data-pick="{_plain(rule)}">{_plain(rule)}</button>'
+        name = f'<button data-pick="{html_text(rule)}">{html_text(rule)}</button>'
         row = f"<td>{total}<td>{_badge(impact)}<td>{name}<td>{html_prose(describe_rule(rule))}"
         yield f"<tr>{row}"
 
 
 def _problems(errors: Sequence[FileError], warnings: Sequence[str]) -> str:
-    items = [f"<code>{_plain(error.path)}</code> {_plain(error.message)}" for error in errors]
-    listed = "".join(f"<li>{item}" for item in (*items, *map(_plain, warnings)))
+    items = [f"<code>{html_text(error.path)}</code> {html_text(error.message)}" for error in errors]
+    listed = "".join(f"<li>{item}" for item in (*items, *map(html_text, warnings)))
     heading = "<h2>Errors and warnings</h2>"
     return listed and f'<section class="problems">{heading}<ul>{listed}</ul></section>'
 
 
 def _filters(finding: Finding) -> str:
     kinds = f'data-confidence="{finding.confidence}" data-impact="{finding.impact}"'
-    return f'data-rule="{_plain(finding.rule)}" {kinds}'
+    return f'data-rule="{html_text(finding.rule)}" {kinds}'
 
 
 def _evidence(finding: Finding) -> str:
@@ -118,8 +118,8 @@ def _evidence(finding: Finding) -> str:
 def _heading(finding: Finding) -> str:
     return (
         f"{_badge(finding.impact)} {_badge(finding.confidence)} "
-        f'<code class="where">{_plain(finding.where)}</code> '
-        f'<span class="rule">{_plain(finding.rule)}</span>'
+        f'<code class="where">{html_text(finding.where)}</code> '
+        f'<span class="rule">{html_text(finding.rule)}</span>'
         f"<p>{html_prose(finding.message)}</p>{_evidence(finding)}"
     )
 
@@ -127,9 +127,10 @@ def _heading(finding: Finding) -> str:
 def _question(question: Question, sources: SourceLines) -> str:
     items = "".join(_todo(item, sources, item.first.cause) for item in items_of(question.findings))
     return (
-        f'<section class="group question"><h2>{_plain(question.text)}</h2>'
-        f"<p>Run migrate again with <code>{_plain(question.flags)}</code>, or with <code>-i</code>."
-        f"<details><summary>{_plain(question.tally)}</summary>"
+        f'<section class="group question"><h2>{html_text(question.text)}</h2>'
+        f"<p>Run migrate again with <code>{html_text(question.flags)}</code>, "
+        "or with <code>-i</code>."
+        f"<details><summary>{html_text(question.tally)}</summary>"
         f'<ul class="todo">{items}</ul></details></section>'
     )
 
@@ -145,8 +146,8 @@ def _left(findings: Iterable[Finding], sources: SourceLines) -> Iterator[str]:
 def _todo(item: Item, sources: SourceLines, headline: str) -> str:
     places = [
         f'<div class="finding place" {_filters(finding)}>'
-        f'<code class="where">{_plain(finding.where)}</code> '
-        f'<code class="source">{_plain(sources.at(finding))}</code>'
+        f'<code class="where">{html_text(finding.where)}</code> '
+        f'<code class="source">{html_text(sources.at(finding))}</code>'
         f"<p>{html_prose(item.own_message(finding))}</p>"
         f"{_evidence(finding)}</div>"
         for finding in item.findings
@@ -156,7 +157,7 @@ def _todo(item: Item, sources: SourceLines, headline: str) -> str:
         places[_MOST_SHOWN:] = [f"<details>{more}{''.join(rest)}</details>"]
     return (
         '<li class="group"><input type="checkbox" aria-label="Done"><div>'
-        f'<span class="rule">{_plain(item.first.rule)}</span>'
+        f'<span class="rule">{html_text(item.first.rule)}</span>'
         f"{_badge(item.first.impact)} {html_prose(headline)}{''.join(places)}</div></li>"
     )
 
@@ -166,13 +167,13 @@ def _files(changes: Iterable[tuple[Finding, list[Page]]]) -> Iterator[str]:
     paths = [(path, list(group)) for path, group in groupby(changes, lambda c: c[0].path)]
     paths.sort(key=lambda pair: min(IMPACTS.index(finding.impact) for finding, _ in pair[1]))
     for path, group in paths:
-        yield f'<details class="group" open><summary>{_plain(path)}</summary>'
+        yield f'<details class="group" open><summary>{html_text(path)}</summary>'
         for finding, pages in group:
             yield f'<article class="finding" {_filters(finding)}>'
             yield f"<header>{_heading(finding)}</header>"
             for page in pages:
                 is_here = (page.path, page.cell) == (path, finding.cell)
-                yield "" if is_here else f"<h4>{_plain(page.title)}</h4>"
+                yield "" if is_here else f"<h4>{html_text(page.title)}</h4>"
                 yield f'<table class="diff">{"".join(_rows(page))}</table>'
             yield "</article>"
         yield "</details>"
