@@ -535,15 +535,20 @@ def test_mask(again=False):
     assert torch.ones(2).masked_fill(mask, 0).tolist() == [0, 1]
     if again:
         torch.zeros(2).masked_select(mask)
+
+def test_default():
+    given = pickle.loads(pickle.dumps(torch.ones(2)))
+    assert len(given or []) == 2
 """
     result = run({"test_it.py": tests}, ["pytest", "-q", "--tb=no"], ranges={"torch": "0.1"})
-    assert (result.rounds, result.tests_before, result.tests_after) == (2, (0, 4), (4, 0))
+    assert (result.rounds, result.tests_before, result.tests_after) == (2, (0, 5), (5, 0))
     assert sorted((finding.line, finding.rule) for finding in result.learnt) == [
         (10, "torch/view"),
         (14, "torch/pos-weight"),
         (18, "torch/truth-value"),
         (22, "torch/byte-mask"),
         (24, "torch/byte-mask"),
+        (28, "torch/truth-value"),
     ]
     assert result.executed_lines == result.changed_lines - 1
 

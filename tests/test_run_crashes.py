@@ -29,7 +29,9 @@ def folders(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(project)
         patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-        mlmigrate.run([sys.executable, "-m", "pytest", "-q", "--tb=line"], RANGES).plan.write()
+        patch.setenv("CUDA_VISIBLE_DEVICES", "")
+        command = [sys.executable, "-m", "pytest", "-q", "--tb=line"]
+        mlmigrate.run(command, RANGES, options=["any-device"]).plan.write()
     return project, printed
 
 

@@ -38,6 +38,13 @@ class Project:
         """It says whether `migrate run` has seen any of it run, so that `Node.seen` may tell."""
         return self._solved.solver.graph.refine is not None
 
+    def has_failed_with(self, phrase: str) -> bool:
+        """Tell whether `migrate run` has met an error with this phrase anywhere in it."""
+        lines = (
+            errors for file in self._solved.files.values() for errors in file.unit.errors.values()
+        )
+        return any(phrase in error for errors in lines for error in errors)
+
     def shared(self, compute: Callable[[Project], _T]) -> _T:
         """Return `compute(project)`, worked out once for all the matches that need it."""
         self._solved.solver.graph.watch.use(compute)

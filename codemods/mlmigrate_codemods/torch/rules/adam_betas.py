@@ -29,7 +29,8 @@ def adam_betas(call: Call) -> Match | None:
         if _may_be_integer(beta)
     ]
     listed = (item for default in option_defaults(betas) for item in default.children("elts"))
-    if not betas.children("elts") and any(map(_may_be_integer, (*betas.item_sources(), *listed))):
+    may_hold_integer = any(map(_may_be_integer, (*betas.item_sources(), *listed)))
+    if not betas.children("elts") and (may_hold_integer or call.has_failed_with("betas must be")):
         edits = [betas.replace("tuple(map(float, {betas}))", betas=betas)]
     return (
         fix(betas, "Adam refuses an integer among its betas now.", *edits, safe=True)

@@ -11,6 +11,7 @@ _GREY = {
 }
 _HARMLESS = KEEP_CHANNELS | {"ToTensor", "ToPILImage", "Normalize"}
 _KEEP_MODE = {"copy", "crop", "filter", "resize", "rotate", "transpose"}
+_ERROR = "doesn't match the broadcast shape [3,"
 _MESSAGE = "`Normalize` no longer ignores the values that a one-channel image has no use for."
 
 
@@ -28,7 +29,7 @@ def normalize_channels(call: Call) -> Match | None:
 
     It used to take the first of each. The images come from MNIST or its like, from `Grayscale`, or
     from `convert('L')`. If other images go through the same transform, the values must all be
-    equal, or it is reported.
+    equal, or it is reported. Equal values are also shortened once `migrate run` has met the error.
 
          from torchvision import datasets, transforms as T
         -prepare = T.Compose([T.ToTensor(), T.Normalize((0.5, 0.5, 0.5), (0.5, 0.5, 0.5))])
@@ -39,10 +40,12 @@ def normalize_channels(call: Call) -> Match | None:
     too_long = [values for values in given if values and _has_several(values)]
     sources = list(_grey_sources(call)) if too_long else []
     grey = next(filter(None, sources), None)
-    if grey is None:
-        return None
-    evidence = f"`{grey.text}` at {grey.where} gives one channel"
     is_uniform = all(values.items().constant is not ... for values in too_long)
+    if grey is None:
+        # Equal values suit images of any kind, so it does not matter which transform has failed.
+        is_due = too_long and is_uniform and call.project.has_failed_with(_ERROR)
+        return fix(call, _MESSAGE, *map(_shorten, too_long), safe=False) if is_due else None
+    evidence = f"`{grey.text}` at {grey.where} gives one channel"
     if not is_uniform and None in sources:
         return report(call, f"{_MESSAGE} Give those images a transform of their own.", evidence)
     return fix(call, _MESSAGE, *map(_shorten, too_long), safe=is_uniform, evidence=evidence)
