@@ -2,11 +2,14 @@ import ast
 import re
 
 from mlmigrate.api import (
+    Attribute,
     Call,
     Code,
     Edit,
     Match,
+    Name,
     Node,
+    Subscript,
     fix,
     is_in_annotation,
     method_called_on,
@@ -14,6 +17,7 @@ from mlmigrate.api import (
     rule,
     words,
 )
+from mlmigrate_codemods.torch.common.construction import option_defaults
 from mlmigrate_codemods.torch.common.evidence import could_be_tensor, name_of
 
 _TYPES = ("Float", "Double", "Half", "Long", "Int", "Short", "Char", "Byte")
@@ -68,7 +72,8 @@ def any_device(node: Node) -> Match | None:
     option, `torch.cuda.FloatTensor` and its kin, `data_parallel`, `pin_memory`, and the functions
     of `torch.cuda` that fail without a GPU. Under `migrate run` it also covers a device that comes
     from a settings file. Code behind the project's own switch, such as `if args.cuda`, is left to
-    that switch, unless nothing can turn it off. With a GPU, the code does what it did.
+    that switch, unless it is on by default and never asks for a GPU. With a GPU, the code does
+    what it did.
 
         +def best_device():
         +    return 'cuda' if torch.cuda.is_available() else 'cpu'
@@ -251,6 +256,28 @@ def _is_switchable(node: Node) -> bool:
     """Behind a test about devices that can come out either way."""
     in_own_method = getattr(node.scope.ast, "name", "") == "cuda"
     return in_own_method or any(
-        _ABOUT_DEVICES.search(ast.unparse(test.ast)) and test.value.constant is not holds
+        _ABOUT_DEVICES.search(ast.unparse(test.ast))
+        and test.value.constant is not holds
+        and not (holds and _is_left_on(test))
         for test, holds in node.conditions
+    )
+
+
+def _is_left_on(switch: Node) -> bool:
+    """Tell whether it is on without a GPU: by the default of its option, or as a run has seen."""
+    if not isinstance(switch, Attribute | Name | Subscript):
+        return False
+    if switch.project.has_run and _has_failed_under(switch):
+        return True
+    if not isinstance(switch, Attribute):
+        return False
+    alike = switch.project.mentioning(switch.name, ast.Attribute)
+    is_set = any(x.ast.attr == switch.name and isinstance(x.ast.ctx, ast.Store) for x in alike)
+    return not is_set and any(default.literal in (True, 1) for default in option_defaults(switch))
+
+
+def _has_failed_under(switch: Node) -> bool:
+    branches = switch.project.mentioning(switch.text, ast.If)
+    return any(
+        b.child("test").is_spelt_like(switch) and b.has_failed_with(*_ERRORS) for b in branches
     )
