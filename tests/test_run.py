@@ -44,6 +44,8 @@ def layer(units=1, **options):
     if options:
         raise ValueError(f"Unrecognized keyword arguments: {options}")
     return units
+def pairs():
+    return [(7, 2), (__import__("pathlib").Path("a"), "b")]
 def compiled(function):
     code = function.__code__
     frame = f'File "{code.co_filename}", line {code.co_firstlineno + 1}, in f  *'
@@ -171,6 +173,12 @@ def test_an_error_settles_an_open_version_also_for_lines_that_raise_none():
     assert str(result.plan.versions["python"].source) == "2.7"
 
 
+def test_an_edit_that_waits_on_the_version_is_tried_at_a_crash_that_no_rule_names():
+    code = "words = ['a', 'b', 'c']\nprint({1: 'one'}[len(words) / 2])\n"
+    result = run({"main.py": code, "requirements.txt": "numpy==1.15.4\n"})
+    assert (result.status, printed(result)[-1]) == ("passed", "one")
+
+
 def test_live_objects_give_repairs_also_for_calls_that_have_not_run():
     code = """\
 import acme
@@ -267,6 +275,18 @@ def test_of_several_changes_only_the_one_that_leads_to_a_crash_is_withdrawn():
         [3],
         [5],
     ]
+
+
+def test_a_change_that_fails_on_later_values_is_withdrawn_though_the_run_got_further():
+    code = """\
+import acme
+for rows, parts in acme.pairs():
+    print rows / parts
+    acme.fit([], n_steps=1)
+print "done"
+"""
+    result = run({"main.py": code})
+    assert (result.status, [finding.line for finding in result.withdrawn]) == ("passed", [3])
 
 
 def test_a_repair_that_gets_no_further_is_withdrawn():

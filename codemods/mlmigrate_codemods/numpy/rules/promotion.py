@@ -41,6 +41,8 @@ def promotion(node: Operation) -> Match | None:
 
 def _conversion(node: Operation, kind: Numeric, other: Node) -> str | None:
     if kind.dtype == "float64" and kind.rank == 0 and not node.in_place:
+        if node.project.has_run and _is_updated(node.left if other == node.right else node.right):
+            return None
         array = numeric(other)
         return "float({x})" if array and array.dtype == "float32" and array.rank != 0 else None
     if kind.dtype not in _NARROW or node.operator == "/":
@@ -59,6 +61,19 @@ def _conversion(node: Operation, kind: Numeric, other: Node) -> str | None:
     )
     wider = next(fitting, None)
     return wider and f"{{x}}.astype(numpy.{wider})"
+
+
+def _is_updated(number: Node) -> bool:
+    """A running mean may start as a scalar and become an array after all that a run has seen."""
+    waiting, known = [number], {number}
+    while waiting:
+        origins = waiting.pop().origins()
+        if len([origin for origin in origins if not isinstance(origin.ast, ast.Constant)]) > 1:
+            return True
+        parts = {p for o in origins if isinstance(o, Operation) for p in (o.left, o.right)} - known
+        known |= parts
+        waiting += parts
+    return False
 
 
 def _constant(node: Node) -> int | None:

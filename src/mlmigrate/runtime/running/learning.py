@@ -12,6 +12,7 @@ from mlmigrate.explain.messages import fitting_rules
 from mlmigrate.explain.search import Cause
 from mlmigrate.packs import run_rules
 from mlmigrate.packs.installed import find_rule, installed_packs, pack_of
+from mlmigrate.packs.rules import Rule
 from mlmigrate.plans.doubts import Errors
 from mlmigrate.plans.findings import Change
 from mlmigrate.plans.plan import Plan, contents_of
@@ -69,10 +70,24 @@ class Learner:
     ) -> Knowledge:
         for cause in diagnosis.causes:
             if changes := self._settled_changes(cause, crash, knowledge):
-                versions = {**knowledge.versions, **_narrowed(cause, crash, plan.versions)}
+                narrowed = _narrowed(cause.rule, cause.changed, crash, plan.versions)
+                versions = {**knowledge.versions, **narrowed}
                 return replace(_with(knowledge, Attempt(crash, changes)), versions=versions)
-        attempt = self._live_attempt(crash, knowledge, plan)
-        return _with(knowledge, attempt) if attempt else knowledge
+        if attempt := self._live_attempt(crash, knowledge, plan):
+            return _with(knowledge, attempt)
+        return self._with_held_back(knowledge, crash, plan)
+
+    def _with_held_back(self, knowledge: Knowledge, crash: Crash, plan: Plan) -> Knowledge:
+        """Try an edit of the failing line that waits on the version, whatever the error says."""
+        waiting = [c.finding.rule for c in _manual_at(plan, crash) if c.finding.waits_on]
+        for rule in filter(None, map(find_rule, waiting)):
+            narrowed = _narrowed(rule, rule.changed, crash, plan.versions)
+            older = replace(knowledge, versions={**knowledge.versions, **narrowed})
+            news = self._news(self._replanner.informed(older).plan, knowledge) if narrowed else []
+            evidence = f"the run failed with {crash.failure.headline}"
+            if changes := [_likely(c, evidence) for c in news if line_of(c) == crash.place]:
+                return _with(older, Attempt(crash, tuple(changes)))
+        return knowledge
 
     def _settled_changes(
         self, cause: Cause, crash: Crash, knowledge: Knowledge
@@ -139,14 +154,16 @@ def _manual_at(plan: Plan, crash: Crash) -> Iterator[Change]:
     return (c for c in changes if c.is_manual and line_of(c) == crash.place)
 
 
-def _narrowed(cause: Cause, crash: Crash, versions: Mapping[str, Range]) -> dict[str, Range]:
+def _narrowed(
+    rule: Rule, changed: str | None, crash: Crash, versions: Mapping[str, Range]
+) -> dict[str, Range]:
     """The code is older than the change that it fails on, if detection left that open."""
-    pack = pack_of(cause.rule)
+    pack = pack_of(rule)
     span = versions.get(pack.name) if pack else None
-    if not (pack and span and is_detected(span) and cause.changed):
+    if not (pack and span and is_detected(span) and changed):
         return {}
     releases = map(Version, installed_packs()[pack.name].releases)
-    older = [r for r in releases if span.earliest <= r < Version(cause.changed) <= span.source]
+    older = [r for r in releases if span.earliest <= r < Version(changed) <= span.source]
     if not older:
         return {}
     evidence = (*span.evidence, f"the run failed with {crash.failure.headline}")

@@ -15,7 +15,14 @@ from mlmigrate.runtime.running.pages import pages_of
 from mlmigrate.runtime.running.probing import Probe
 from mlmigrate.runtime.running.replanning import Replanner
 from mlmigrate.runtime.running.results import History, RunResult, result_of
-from mlmigrate.runtime.running.rounds import Knowledge, Round, is_setback, suspects
+from mlmigrate.runtime.running.rounds import (
+    Knowledge,
+    Round,
+    is_relief,
+    is_setback,
+    precautions_at_crashes,
+    suspects,
+)
 from mlmigrate.runtime.running.traces import read_trace
 from mlmigrate.runtime.running.workers import WorkerWatch, has_lost_worker
 from mlmigrate.runtime.scratch import ScratchCopy, migrated_files, scratch_copy
@@ -64,7 +71,10 @@ class _Loop:
                     break
                 best = best if is_setback(last, best) else last
             elif last is best:
-                break
+                relieved = self._without_precautions(best)
+                if relieved is None:
+                    break
+                best = last = relieved
             else:
                 for change in suspects(last, best, lesson.project):
                     self._task.say(f"  Withdrawing {change.finding.where}, as it did not help.")
@@ -75,6 +85,19 @@ class _Loop:
         if last is not best:
             lesson = self._learner.learn(best)
         return History(first, best, self._rounds, self._learner.withdrawn, was_interrupted), lesson
+
+    def _without_precautions(self, best: Round) -> Round | None:
+        """A change that rests on the first values may not suit those that a longer run brings."""
+        blamed = precautions_at_crashes(best)
+        if not blamed:
+            return None
+        kept = tuple(change for change in best.knowledge.changes if change not in blamed)
+        self._task.say(f"  Trying without the change at {blamed[0].finding.where}.")
+        trial = self._round(replace(best.knowledge, changes=kept))
+        if trial.execution.ending is Ending.INTERRUPTED or not is_relief(trial, best):
+            return None
+        self._learner.withdrawn += blamed
+        return trial
 
     def _round(self, knowledge: Knowledge) -> Round:
         replanner, copy, probe = self._replanner, self._copy, self._probe

@@ -76,6 +76,18 @@ def suspects(trial: Round, best: Round, project: FailingProject) -> list[Change]
     return [*nearest] or [c for c in added if line_of(c) not in trial.knowledge.errors] or added
 
 
+def precautions_at_crashes(last: Round) -> list[Change]:
+    """Return the learnt changes that cure no crash, and stand on a line that fails."""
+    places = {crash.place for crash in last.crashes}
+    changes = last.knowledge.changes
+    return [c for c in changes if c.finding.impact == "numbers" and line_of(c) in places]
+
+
+def is_relief(trial: Round, best: Round) -> bool:
+    is_cured = {crash.identity for crash in best.crashes} - {c.identity for c in trial.crashes}
+    return bool(is_cured) and not _is_worse(trial, best)
+
+
 def line_of(change: Change) -> Place:
     return Place(change.finding.path, change.finding.cell, change.finding.line)
 
