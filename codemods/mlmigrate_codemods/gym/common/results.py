@@ -2,15 +2,19 @@
 
 import ast
 
+from packaging.version import Version
+
 from mlmigrate.api import (
     Attribute,
     Call,
+    Code,
     Edit,
     Function,
     Name,
     Node,
     Subscript,
     is_discarded,
+    is_string,
     words,
 )
 from mlmigrate_codemods.gym.common.environments import kinds_of
@@ -26,6 +30,17 @@ def {name}(result):
     if truncated is True:
         info["TimeLimit.truncated"] = not terminated
     return observation, reward, terminated | truncated, info'''
+_INFO_LIST = '''\
+def {name}(infos, count):
+    """Give each environment of a vector its own info, as gym did."""
+    def pick(table, index):
+        keys = [key for key in table if '_' + key in table and table['_' + key][index]]
+        return dict((key, pick(table[key], index) if isinstance(table[key], dict)
+                     else table[key][index]) for key in keys)
+
+    rows = [pick(infos, index) for index in range(count)]
+    return [dict(row.get('final_info', ()), terminal_observation=row['final_obs'])
+            if 'final_obs' in row else row for row in rows]'''
 
 
 def port_results(program: Program) -> None:
@@ -75,7 +90,8 @@ def _unpack(call: Call, targets: list[Node], reads_key: bool) -> list[Edit]:
     observation, reward, done, info = targets
     kept = {"observation": observation, "reward": reward, "info": info}
     keeps_key = reads_key and not _is_ignored(info)
-    if _is_ignored(done) and not keeps_key:
+    lists_infos = _is_list_of_infos(call, info)
+    if _is_ignored(done) and not (keeps_key or lists_infos):
         return [done.parent.replace("{observation}, {reward}, {x}, {x}, {info}", x="_", **kept)]
     names = endings(call)
     five = "{observation}, {reward}, {terminated}, {truncated}, {info}"
@@ -83,10 +99,19 @@ def _unpack(call: Call, targets: list[Node], reads_key: bool) -> list[Edit]:
     lines = "{done} = {terminated} " + ("|" if is_vector else "or") + " {truncated}"
     if keeps_key and not is_vector:
         lines += f"\nif {{truncated}}:\n    {{info}}[{_TRUNCATED_KEY!r}] = not {{terminated}}"
-    return [
-        done.parent.replace(five, **kept, **names),
-        call.insert_after(lines, done=done, info=info, **names),
-    ]
+    holes: dict[str, Node | Code | str] = {"done": done, "info": info, **names}
+    if lists_infos:
+        holes["as_list"] = call.helper("info_list", _INFO_LIST)
+        lines += "\n{info} = {as_list}({info}, len({terminated}))"
+    return [done.parent.replace(five, **kept, **names), call.insert_after(lines, **holes)]
+
+
+def _is_list_of_infos(call: Call, info: Node) -> bool:
+    """Until 0.24 a vector gave one info for each environment, and since then one dict of arrays."""
+    is_vector = call.receiver is not None and VECTOR in kinds_of(call.receiver)
+    keys = [use.parent.index for use in info.uses() if isinstance(use.parent, Subscript)]
+    is_old = call.project.ranges["gym"].earliest < Version("0.24")
+    return is_vector and is_old and _is_sequence(info) and not any(map(is_string, keys))
 
 
 def _is_sequence(done: Node) -> bool:

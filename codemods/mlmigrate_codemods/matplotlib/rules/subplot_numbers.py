@@ -38,6 +38,8 @@ def subplot_numbers(call: Call) -> Match | None:
 def _is_no_integer(number: Node) -> bool:
     if any(fact.type in (float, str) for fact in number.value.of(Primitive)):
         return True
+    if isinstance(number.ast, ast.BinOp) and isinstance(number.ast.op, ast.Div):
+        return True
     if isinstance(number.ast, ast.BinOp) and isinstance(number.ast.op, ast.Add | ast.Sub):
         return _is_no_integer(number.child("left")) or _is_no_integer(number.child("right"))
     return any(

@@ -126,6 +126,12 @@ class CallRow:
         name = self.parameters.positional[self.first_keyword_only]
         return f"A new parameter stands before `{name}`."
 
+    def _successor_for(self, call: Call) -> str:
+        """A name that stays in its module keeps the call's own way to that module."""
+        module, _, last = self.successor.rpartition(".")
+        old = call.ast.func.attr if isinstance(call.ast.func, ast.Attribute) else None
+        return last if old and f"{module}.{old}" in self.names else self.successor
+
     def _change_call(self, arguments: Arguments) -> None:
         call = arguments.call
         old = call.qualname or call.method or call.function.text
@@ -135,7 +141,7 @@ class CallRow:
             if is_reordered and _has_star(arguments):
                 arguments.report("Rename it, and pass by name what `*` unpacks.")
             elif call.method or call.qualname in self.names:
-                arguments.edit(call.function.rename(self.successor))
+                arguments.edit(call.function.rename(self._successor_for(call)))
             else:  # a subclass or a `partial` names it elsewhere
                 arguments.report("Rename it and change the arguments together.")
         if self.template:
