@@ -86,6 +86,18 @@ def test_an_old_python_dates_the_libraries(project):
     assert interval() == "0.1..1.4"
 
 
+def test_a_quotient_that_has_to_be_an_integer_does_not_wait_for_the_version(project):
+    (project / "a.py").write_text("def halves(n):\n    return list(range(n / 2)), n / 2\n")
+    (project / "requirements.txt").write_text("numpy==1.13.3\n")
+    plan = mlmigrate.plan(".")
+
+    assert plan.versions["python"].earliest.major == 2 < plan.versions["python"].latest.major
+    assert b"+    return list(range(n // 2)), n / 2" in plan.diff()
+
+    (project / "b.py").write_text("print(len('abc') / 2)\n")
+    assert mlmigrate.plan(".").fixes == ()
+
+
 def test_a_division_of_unknown_values_is_no_finding_in_what_may_be_python_3(project):
     lay_out(project, {"a.py": "def split(a, b):\n    return a / b\n"})
     setup = "setup(python_requires='>=2.7')\n"

@@ -4,6 +4,7 @@ from mlmigrate.api import (
     Match,
     Node,
     Operation,
+    Project,
     Subscript,
     attribute_on,
     cannot_tell,
@@ -22,7 +23,8 @@ _TAKES_INTEGERS = words(
     "chr range xrange randint randrange randperm narrow chunk view reshape repeat expand zeros "
     "ones empty randn rand topk resize_ seek Linear Embedding LSTM GRU RNN LSTMCell GRUCell "
     "Conv1d Conv2d Conv3d ConvTranspose1d ConvTranspose2d ConvTranspose3d BatchNorm1d BatchNorm2d "
-    "BatchNorm3d InstanceNorm2d MaxPool1d MaxPool2d AvgPool1d AvgPool2d ReflectionPad2d"
+    "BatchNorm3d InstanceNorm2d MaxPool1d MaxPool2d AvgPool1d AvgPool2d ReflectionPad2d "
+    "Reshape RepeatVector Input Conv1D Conv2D Conv2DTranspose ZeroPadding2D UpSampling2D"
 )
 _TAKES_DATA = words("chunk narrow repeat reshape topk")
 _INTEGER_KEYWORDS = words("batch_size kernel_size num_workers padding stride groups dilation")
@@ -44,6 +46,7 @@ _MOST_STEPS = 200
         "TypeError: ... received an invalid combination of arguments - got ...float",
         "IndexError: only integers, slices (`:`), ellipsis",
         "TypeError: expected a sequence of integers or a single integer, got",
+        "TypeError: Expected int32, but got ... of type 'float'",
     ],
     clue=r"[\[(][^()\[\]]*[\w)] ?/ ?\w",
 )
@@ -51,9 +54,10 @@ def integer_division(node: Operation) -> Match | None:
     """Use `//` where both sides of `/` were integers.
 
     They are followed through variables, fields, calls and `argparse` options. A quotient that is
-    used as a size or index was an integer too. If nothing tells, the division is reported, unless
-    it reads as a mean, a share or a scaled image, or the code may be for Python 3 as well. Files
-    with `from __future__ import division`, and tensors, are left alone.
+    used as a size or index was an integer too, and is edited even if the code may be for Python 3,
+    as long as no other division depends on which it is. If nothing tells, the division is reported,
+    unless it reads as a mean, a share or a scaled image, or the code may be for Python 3 as well.
+    Files with `from __future__ import division`, and tensors, are left alone.
 
          words = ['a', 'b', 'c']
         -middle = words[len(words) / 2]
@@ -72,6 +76,12 @@ def integer_division(node: Operation) -> Match | None:
         return None
     edit = node.set_operator("//")
     may_be_python3 = node.project.ranges["python"].latest.major > 2 and not node.has_old_syntax
+    if may_be_python3 and (use := _use_as_integer(node)):
+        # Python 3 would fail there, or cut the fraction off, so the version need not be known.
+        evidence = f"the quotient is needed as an integer at {use.where}"
+        # But the crash must stay while another division would go on to give other numbers.
+        if not node.project.shared(_has_silent_division):
+            return fix(node, _MESSAGE, edit, safe=False, evidence=evidence, fits_any_source=True)
     if Part.UNKNOWN not in parts:
         if may_be_python3 and is_meant_as_fraction(node) and not _use_as_integer(node):
             return None
@@ -89,6 +99,17 @@ def integer_division(node: Operation) -> Match | None:
         return cannot_tell(node.left, node.right)
     advice = report(node, f"{_MESSAGE} Write `//` if both sides are integers here.")
     return cannot_tell(node.left, node.right, meanwhile=advice)
+
+
+def _has_silent_division(project: Project) -> bool:
+    return any(
+        divides_whole(node)
+        and not parts_of(node.left, node.right) & (Part.FRACTION | Part.UNKNOWN)
+        and callee(receiving_call(node)) not in ("int", "math.floor")
+        and not (is_meant_as_fraction(node) or _use_as_integer(node))
+        for node in project.mentioning("/", ast.BinOp | ast.AugAssign)
+        if isinstance(node, Operation) and node.operator == "/"
+    )
 
 
 def _joins_paths(node: Operation) -> bool:

@@ -80,11 +80,12 @@ def _failed_tests(node: Node) -> Match | None:
     failing = list(filter(_was_ambiguous, tests))
     if not failing:
         return None
-    if is_choice and isinstance(node.ast.op, ast.Or):  # it gives the tested value itself
+    if isinstance(getattr(node.ast, "op", None), ast.Or) and not _is_only_tested(node):
         *firsts, last = node.children("values")
         template = "{x} if torch.is_tensor({x}) else {x} or {y}"
-        edits = [node.replace(template, x=firsts[0], y=last)] if len(firsts) == 1 else []
-        return fix(failing[0], _MESSAGE, *edits, safe=False) if edits else None
+        if len(firsts) > 1 or isinstance(firsts[0], Call):  # it would run three times
+            return None
+        return fix(firsts[0], _MESSAGE, node.replace(template, x=firsts[0], y=last), safe=False)
     edits = [_truth(test, is_choice) for test in failing]
     return fix(failing[0], _MESSAGE, *edits, safe=False)
 
