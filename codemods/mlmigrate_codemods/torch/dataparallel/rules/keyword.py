@@ -48,7 +48,9 @@ def keyword(call: Call) -> Match | None:
     leading = {tuple(names[:count]) for names in signatures}
     is_seen = all(origin.value.known for origin in inner(wrap).origins())
     if signatures and is_seen and not call.unpacks:
-        if all(names[count : count + len(given)] == given for names in signatures):
+        # A bare `False` would not say what it is for.
+        has_flag = any(isinstance(value.literal, bool) for value in call.keywords.values())
+        if not has_flag and all(names[count : count + len(given)] == given for names in signatures):
             edits = [call.set_keyword(value, None) for value in call.keywords.values()]
             return fix(call, _MESSAGE, *edits, safe=True, evidence=evidence(wrap))
         # Hooks see only the positional arguments.
