@@ -77,6 +77,8 @@ def floor_divide(node: Operation | Call) -> Match | None:
 def _is_surely_tensor(node: Node) -> bool:
     """The arguments of a `forward` that nothing calls are only presumed to be tensors."""
     belief = tensor(node)
+    if isinstance(node, Operation) and not belief.is_certain:  # arithmetic gives a guess a dtype
+        return bool(belief) and any(map(_is_surely_tensor, (node.left, node.right)))
     return is_always_tensor(node) and bool(belief.is_certain or belief.dtypes or belief.ranks)
 
 
