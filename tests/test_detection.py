@@ -333,22 +333,25 @@ def test_a_later_commit_to_the_readme_does_not_date_the_code(project, monkeypatc
     assert interval() == "0.1..1.1"
 
 
-def test_what_went_long_before_the_first_commit_is_listed_as_not_checked(project, monkeypatch):
+def test_what_went_long_before_the_commits_is_listed_as_not_checked(project, monkeypatch):
     begin_in(2022, RESIZE, project, monkeypatch)
 
     assert waiting_and_unlikely() == ([], ["pillow/resize-filter"])
     assert (
         "`pillow/resize-filter` would apply at `a.py:2` to code for an old pillow. That is "
-        "unlikely here, as its first commit was on 2022-06-01; `--all --pillow VERSION` settles it."
+        "unlikely here, as the code was worked on until 2022-06-02 or later; "
+        "`--all --pillow VERSION` settles it."
     ) in not_checked(mlmigrate.plan("."))
 
 
-@pytest.mark.parametrize("doubt", ["young", "imported", "shallow", "old name"])
+@pytest.mark.parametrize("doubt", ["young", "late fix", "imported", "shallow", "old name"])
 def test_a_history_that_cannot_tell_leaves_the_finding(doubt, project, monkeypatch):
     if doubt == "imported":
-        commit_on("2022-06-01", {"a.py": RESIZE}, project, monkeypatch)
+        commit_on("2021-06-01", {"a.py": RESIZE}, project, monkeypatch)
     else:
-        begin_in(2020 if doubt == "young" else 2022, RESIZE, project, monkeypatch)
+        begin_in(2020 if doubt in ("young", "late fix") else 2022, RESIZE, project, monkeypatch)
+    if doubt == "late fix":
+        commit_on("2024-07-01", {"b.py": ""}, project, monkeypatch)
     if doubt == "shallow":
         commit_on("2022-07-01", {"b.py": ""}, project, monkeypatch)
         git("clone", "--depth=3", project.as_uri(), "clone")
@@ -374,3 +377,19 @@ def test_a_habit_of_python_3_makes_python_2_unlikely(other, is_unlikely, project
     commit_on("2017-06-01", {"a.py": HALVING, "b.py": other}, project, monkeypatch)
 
     assert waiting_and_unlikely()[is_unlikely] == ["python/integer-division"]
+
+
+def test_a_row_is_dated_by_its_own_release(project, monkeypatch):
+    code = "from sklearn import ensemble, manifold\n"
+    code += "ensemble.RandomForestClassifier()\nmanifold.TSNE()\n"
+    begin_in(2021, code, project, monkeypatch)
+    commit_on("2024-07-01", {"b.py": ""}, project, monkeypatch)
+
+    assert waiting_and_unlikely() == (["sklearn/old-default"], ["sklearn/old-default"])
+
+
+def test_an_import_that_only_python_2_finds_is_never_unlikely(project, monkeypatch):
+    lay_out(project, {"nets/__init__.py": "from deep import *\n", "nets/deep.py": ""})
+    begin_in(2019, "import nets\nprint('a', 1)\n", project, monkeypatch)
+
+    assert waiting_and_unlikely() == (["python/relative-import"], [])

@@ -64,4 +64,6 @@ def _in_doubt(change: Change, versions: Mapping[str, Range]) -> Change:
         return replace(change.left_to_user(reason), is_deferred=True)
     message = f"{change.finding.message} This may not apply: {reason}."
     finding = replace(change.finding, message=message)
-    return Change(finding, statement=change.statement, is_dated=True)
+    return Change(
+        finding, statement=change.statement, is_dated=True, holds_before=change.holds_before
+    )

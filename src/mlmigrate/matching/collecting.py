@@ -177,6 +177,7 @@ class Collector:
         rests_on_values = pack.name in self._with_old_values and not rule.last_resort
         is_dated = rests_on_values or rule in self.trials.dated
         change = replace(change, is_dated=is_dated, fits_any_source=match.fits_any_source)
+        change = replace(change, holds_before=_holds_before(rule, match))
         obstacles = [edit.reason for edit in match.edits if isinstance(edit, Refusal)]
         if reach is Reach.UNDECIDED:
             obstacles.append(f"it {reach.value}")
@@ -224,6 +225,12 @@ class Collector:
                     )
                     del self._newer_names[library]
                     break
+
+
+def _holds_before(rule: Rule, match: Match) -> str:
+    if match.holds_before is not None:
+        return match.holds_before
+    return rule.changed if rule.silent else ""
 
 
 def _has_old_values(pack: Pack, versions: Range) -> bool:

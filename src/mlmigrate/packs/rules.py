@@ -42,6 +42,11 @@ class Match:
     """It is given where it differs from the rule's."""
     cause: str = ""
     """Reports list the findings that share this sentence, or else their message, as one item."""
+    holds_before: str | None = None
+    """It applies only to code from before this release, if that is not a silent rule's `changed`.
+
+    It is empty where the code itself shows that it is old.
+    """
 
 
 def fix(

@@ -6,7 +6,7 @@ from functools import cache
 from mlmigrate.packs.installed import find_rule, pack_of
 from mlmigrate.plans.findings import Change
 from mlmigrate.plans.limits import Unlikely
-from mlmigrate.ranges import Range
+from mlmigrate.ranges import is_before
 from mlmigrate.source.document import Document
 from mlmigrate.versions.scoping import Scope
 from mlmigrate.versions.survey import Survey
@@ -27,13 +27,13 @@ def set_aside(
         finding = change.finding
         rule = find_rule(finding.rule) if finding.waits_on else None
         pack = rule and pack_of(rule)
-        if not (rule and pack and rule.silent and pack.name == finding.waits_on):
+        if not (pack and change.holds_before and pack.name == finding.waits_on):
             return None
         file = documents[finding.path].location
         span = versions[file][pack.name]
         # After a stage, the code no longer shows all the signs of its age.
         start = None if span.is_recorded else start_of(numbers[file], pack)
-        if start is None or rule.applies(Range(min(start.release, span.source), span.target)):
+        if start is None or is_before(min(start.release, span.source), change.holds_before):
             return None
         return Unlikely(finding, start.reason)
 

@@ -64,6 +64,8 @@ class Change:
     """It was found because the code is taken to be old."""
     fits_any_source: bool = False
     """Its edits are right for newer code too, so an open version does not hold them back."""
+    holds_before: str = ""
+    """It applies only to code from before this release, and nothing in it says that the code is."""
 
     @property
     def is_manual(self) -> bool:
@@ -84,4 +86,5 @@ class Change:
     def left_to_user(self, reason: str) -> "Change":
         message = f"{self.finding.message} Not edited: {reason}."
         finding = replace(self.finding, confidence="manual", message=message)
-        return Change(finding, statement=self.statement, is_dated=self.is_dated)
+        left = Change(finding, statement=self.statement, is_dated=self.is_dated)
+        return replace(left, holds_before=self.holds_before)

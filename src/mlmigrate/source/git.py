@@ -7,7 +7,6 @@ from pathlib import Path
 
 _SUBMODULE_MODE = b"160000"
 _CODE = ("*.py", "*.ipynb")
-_FEWEST_DAYS = 3
 
 
 def ignored_paths(folder: Path) -> list[Path] | None:
@@ -42,18 +41,13 @@ def last_code_date(place: Path) -> str | None:
     return next(iter(_dates(place, _CODE, "-1", "--format=%cs")), None) or last_commit_date(place)
 
 
-def first_code_date(place: Path) -> str | None:
-    """Return the day on which its code was begun, if the history can tell.
-
-    A shallow clone cannot, and a commit or two may be an import of much older code.
-    """
-    days = set(_dates(place, _CODE, "--format=%as"))
-    if len(days) < _FEWEST_DAYS:
-        return None
-    shallow = _git(
-        place if place.is_dir() else place.parent, "rev-parse", "--is-shallow-repository"
+def days_of_work(place: Path) -> list[str]:
+    """Return the days on which its code was committed, in order. A shallow clone cannot tell."""
+    days = sorted(set(_dates(place, _CODE, "--format=%as")))
+    folder = place if place.is_dir() else place.parent
+    return (
+        days if days and _git(folder, "rev-parse", "--is-shallow-repository") == b"false\n" else []
     )
-    return min(days) if shallow == b"false\n" else None
 
 
 def _dates(place: Path, patterns: Sequence[str], *options: str) -> list[str]:

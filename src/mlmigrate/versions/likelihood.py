@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterable, Sequence
+from datetime import date, timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
 from packaging.version import Version
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 
 _PYTHON_3 = Version("3.6")  # what it lacks is a sign of Python 2
 _PYTHON_2_LINGERED_UNTIL = "2018-01-01"
+_LAG = timedelta(days=183)  # by which an installation may trail the releases
+_LAG_OF_AN_IMPORT = timedelta(days=730)  # a commit or two may bring code that is much older
+_FEWEST_DAYS = 3
 _ENCODING = re.compile(r"\A(.*\n)?.*coding[:=]")
 
 
@@ -28,28 +32,31 @@ class LikelyStart(NamedTuple):
 
 
 def likely_start(
-    pack: Pack, clues: Iterable[Clue], documents: Sequence[Document], begun: str | None
+    pack: Pack, clues: Iterable[Clue], documents: Sequence[Document], days: Sequence[str]
 ) -> LikelyStart | None:
-    """`begun` is the date of the first commit. A single clue of older code outweighs it."""
-    found = _of_language(documents, begun) if pack.is_language else _of_library(pack, begun)
+    """`days` are those with commits to the code. A single clue of older code outweighs them."""
+    found = _from_history(pack, days) if days else None
+    if pack.is_language:
+        found = _from_habits(documents) or found
     if found is None or any(clue.high and clue.high < found.release for clue in clues):
         return None
     return found
 
 
-def _of_library(pack: Pack, begun: str | None) -> LikelyStart | None:
-    """A year allows for work before the first commit, and for an installation that lagged."""
-    release = pack.history.current_on(f"{int(begun[:4]) - 1}{begun[4:]}") if begun else None
-    return LikelyStart(release, f"its first commit was on {begun}") if release else None
+def _from_history(pack: Pack, days: Sequence[str]) -> LikelyStart | None:
+    """Code fits the releases of the time when it was worked on, not that of a stray late fix."""
+    day = days[(len(days) - 1) * 3 // 4]
+    lag = _LAG if len(days) >= _FEWEST_DAYS else _LAG_OF_AN_IMPORT
+    installed = (date.fromisoformat(day) - lag).isoformat()
+    release = pack.history.current_on(installed)
+    if pack.is_language:
+        release = _PYTHON_3 if installed >= _PYTHON_2_LINGERED_UNTIL else None
+    return LikelyStart(release, f"the code was worked on until {day} or later") if release else None
 
 
-def _of_language(documents: Sequence[Document], begun: str | None) -> LikelyStart | None:
-    for document in documents:
-        if habit := _python_3_habit(document):
-            return LikelyStart(_PYTHON_3, f"{document.path} {habit}")
-    if begun and begun >= _PYTHON_2_LINGERED_UNTIL:
-        return LikelyStart(_PYTHON_3, f"its first commit was on {begun}")
-    return None
+def _from_habits(documents: Sequence[Document]) -> LikelyStart | None:
+    habits = (f"{d.path} {habit}" for d in documents if (habit := _python_3_habit(d)))
+    return next((LikelyStart(_PYTHON_3, habit) for habit in habits), None)
 
 
 def _python_3_habit(document: Document) -> str:

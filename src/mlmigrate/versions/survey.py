@@ -15,7 +15,7 @@ from mlmigrate.project.reading import Sources
 from mlmigrate.rewrite.helper_modules import holds_helpers
 from mlmigrate.source.discovery import Selection
 from mlmigrate.source.document import Document
-from mlmigrate.source.git import first_code_date, last_code_date
+from mlmigrate.source.git import days_of_work, last_code_date
 from mlmigrate.source.paths import ancestors, is_notebook
 from mlmigrate.source.text import locate
 from mlmigrate.versions.clues import Clue, code_clues, declared_clues
@@ -61,7 +61,7 @@ class Survey:
         libraries = {name for group in set(sources.groups.values()) for name in group.libraries}
         self._packs = installed_packs().imported_by(libraries)
         self._date = cache(last_code_date)
-        self._begun = cache(first_code_date)
+        self._days = cache(days_of_work)
         self._is_committed = is_committed
         self._clues = cache(lambda pack, declaration: list(declared_clues(pack, declaration)))
         found = list(read_declarations(selection.declarations, selection.roots))
@@ -123,7 +123,7 @@ class Survey:
         files = sorted({*project.files, *(f for f in documents if self._home(f) == project.root)})
         clues = [*self._declared(pack, project.root)]
         clues += (clue for file in files for clue in self._code_clues(pack, file))
-        return likely_start(pack, clues, [documents[f] for f in files], self._begun(project.root))
+        return likely_start(pack, clues, [documents[f] for f in files], self._days(project.root))
 
     def _is_library(self, name: str, file: Path) -> bool:
         paths = self._sources.outlines[file].search_paths

@@ -27,7 +27,7 @@ _WORD = re.compile(r"[A-Z]?[a-z]+\d?")
 
 def is_meant_as_fraction(quotient: Operation) -> bool:
     """Whether rounding it down would make nonsense of it."""
-    if quotient.left.literal == 1 or _is_mean(quotient):
+    if quotient.left.literal == 1 or _is_mean(quotient) or _is_on_both_sides(quotient):
         return True
     outer: Node = quotient
     while isinstance(outer.parent, Operation) or isinstance(outer.parent.ast, ast.UnaryOp):
@@ -52,6 +52,17 @@ def _is_mean(quotient: Operation) -> bool:
     """`sum(xs) / n` is a mean, and `xs / xs.sum()` a share."""
     left, right = (last_word(side.definition) for side in (quotient.left, quotient.right))
     return left == "sum" or right in _TOTALS
+
+
+def _is_on_both_sides(quotient: Operation) -> bool:
+    """`x / (1 + x)` and `2 * p * r / (p + r)` are formulas of real numbers."""
+    right = quotient.right
+    if not (isinstance(right, Operation) and right.operator in ("+", "-")):
+        return False
+    above, below = (
+        {t.text for t in _terms(side) if t.literal is ...} for side in (quotient.left, right)
+    )
+    return bool(above & below)
 
 
 def _terms(node: Node) -> list[Node]:

@@ -41,6 +41,8 @@ def decode(call: Call) -> Match | None:
         files = list(filter(None, map(opening, sources)))
         edits = [e for file in files for e in file.codec_edits(codec, errors and errors.literal)]
         return fix(call, _MESSAGE, call.replace("{data}", data=data), *edits, safe=False)
+    elif callee(data) in ("bytearray", "bytes") and not shift:
+        return None
     elif (shift or (call.args and is_python2(call))) and not any(map(is_bytes, sources)):
         return report(call, "Only `bytes` can be decoded now. Remove this if it is given a `str`.")
     return fix(call, "`unicode` is gone.", *_renamed(call), safe=True) if shift else None

@@ -1,4 +1,5 @@
 import ast
+from dataclasses import replace
 from itertools import takewhile
 
 from mlmigrate.api import Edit, Match, Node, fix, rule
@@ -32,7 +33,8 @@ def relative_import(statement: Node) -> Match | None:
     ):
         return None
     if Loaded.ALONE not in loaded:
-        return fix(statement, _MESSAGE, *_rewrite(statement), safe=False)
+        match = fix(statement, _MESSAGE, *_rewrite(statement), safe=False)
+        return replace(match, holds_before="")  # such an import itself speaks for Python 2
     run = _run_around(statement)
     relative = [line for other in run for line in _all_lines(other)]
     plain = [ast.unparse(other.ast) for other in run]

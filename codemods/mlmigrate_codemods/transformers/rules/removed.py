@@ -27,6 +27,7 @@ _ADVICE = {
     r"AutoModelWithLMHead": (
         "Use `AutoModelForCausalLM`, `AutoModelForMaskedLM` or `AutoModelForSeq2SeqLM`."
     ),
+    r"processors|metrics": "Use `datasets` and `evaluate`, or copy it from transformers 4.57.",
     r"is_torch_tpu_available": "Use `is_torch_xla_available`.",
     r"torch_required": "It only checked that torch is installed, so drop it.",
     r"\w+_DOCSTRING": "It only filled a docstring, so drop its decorator.",

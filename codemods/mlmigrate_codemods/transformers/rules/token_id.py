@@ -31,6 +31,7 @@ _ROLE_NAME = re.compile(
 )
 _IDS_NAME = re.compile(r"(^|_)(input|token)_ids?($|_)")
 _STOCK_BERT = {0: "pad", 100: "unk", 101: "cls", 102: "sep", 103: "mask"}
+_MOST_RESERVED = 1000  # a later id, as GPT-2's 50256, was looked up for the model at hand
 _OTHER_IDS = re.compile("roberta|camembert|xlnet|xlm|bart|longformer|mpnet|gpt", re.I)
 _SAME_IDS = {"clone", "detach", "to", "cuda", "cpu", "long", "tolist", "numpy", "copy", "flatten"}
 _SAME_IDS |= {"view", "reshape", "squeeze", "unsqueeze", "contiguous"}
@@ -81,7 +82,8 @@ def token_id(node: Node) -> Match | None:
         return None
     if role and meaning and ROLES[meaning] == role:
         return None
-    if not known and _STOCK_BERT.get(number) == role and not _names_other_family(node):
+    is_berts = _STOCK_BERT.get(number) == role and not _names_other_family(node)
+    if not known and (is_berts or number > _MOST_RESERVED):
         return cannot_tell(node)
     advice = f"`tokenizer.{role}_token_id`" if role else "the tokenizer's `all_special_ids`"
     facts = [f"{number} is `{meaning}`"] if meaning else []

@@ -41,15 +41,18 @@ class CallMatcher:
         if not rows:
             return None
         arguments = Arguments(call, is_alike=lambda other: self._rows_for(other)[0] == rows)
-        impacts = []
+        applied = []
         for row in rows:
             before = arguments.findings
             row.apply(arguments, call.project.ranges[self._library.name])
             if arguments.findings > before:
-                impacts.append(row.impact_on(call, self._library.kept))
+                applied.append(row)
         if doubt:
             arguments.doubt(doubt)
         match = arguments.match()
+        if match and applied and all(row.only_keeps_meaning for row in applied):
+            match = replace(match, holds_before=applied[-1].terms.release)
+        impacts = [row.impact_on(call, self._library.kept) for row in applied]
         if match is None or None in impacts:
             return match
         return replace(match, impact=gravest(filter(None, impacts)))

@@ -72,6 +72,13 @@ class CallRow:
                 arguments.doubt(doubt)
 
     @property
+    def only_keeps_meaning(self) -> bool:
+        """It says whether the row does nothing to code that is as new as its release."""
+        others = (self.renamed, self.dropped, self.values, self.combined, self.added)
+        is_plain = not (any(others) or self.successor or self.template or self.only_reports)
+        return self.terms.is_silent or (is_plain and self.first_keyword_only is None)
+
+    @property
     def retired_keywords(self) -> list[str]:
         """The keywords that the row does away with, if that is all that it does."""
         others = (self.values, self.added, self.old_defaults, self.successor, self.template)
