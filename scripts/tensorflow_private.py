@@ -29,7 +29,7 @@ def packages(name: str, folder: Path) -> Iterator[tuple[str, set[str]]]:
 
 
 def members(keras: Any) -> set[str]:
-    """Return the private members of its public classes, also those that only a method sets."""
+    """Return the private members of its public classes, also those that only a method names."""
     modules = [pkgutil.resolve_name(f"{keras.__name__}.{kind}") for kind in _KINDS]
     public = [cls for module in modules for cls in vars(module).values() if inspect.isclass(cls)]
     public += [keras.mixed_precision.LossScaleOptimizer, keras.src.engine.functional.Functional]
@@ -37,7 +37,7 @@ def members(keras: Any) -> set[str]:
     bases = {base for cls in public for base in cls.__mro__ if "builtins" not in base.__module__}
     sources = {inspect.getsource(sys.modules[base.__module__]) for base in bases}
     words = {word for cls in bases for word in vars(cls)}
-    words.update(word for text in sources for word in re.findall(r"self\.(_\w+) =", text))
+    words.update(word for text in sources for word in re.findall(r'(?:self\.|")(_\w+)', text))
     return {word for word in words if word.startswith("_") and not word.startswith("__")}
 
 

@@ -344,12 +344,12 @@ def test_what_went_long_before_the_commits_is_listed_as_not_checked(project, mon
     ) in not_checked(mlmigrate.plan("."))
 
 
-@pytest.mark.parametrize("doubt", ["young", "late fix", "imported", "shallow", "old name"])
+@pytest.mark.parametrize("doubt", ["late fix", "imported", "shallow", "old name"])
 def test_a_history_that_cannot_tell_leaves_the_finding(doubt, project, monkeypatch):
     if doubt == "imported":
         commit_on("2021-06-01", {"a.py": RESIZE}, project, monkeypatch)
     else:
-        begin_in(2020 if doubt in ("young", "late fix") else 2022, RESIZE, project, monkeypatch)
+        begin_in(2019 if doubt == "late fix" else 2022, RESIZE, project, monkeypatch)
     if doubt == "late fix":
         commit_on("2024-07-01", {"b.py": ""}, project, monkeypatch)
     if doubt == "shallow":

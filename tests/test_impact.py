@@ -90,10 +90,11 @@ def test_what_counts_as_kept_is_in_the_library(name, objections):  # noqa: F811
         ("torch", "1.0", "torch.ones(2, 2).potrf()", "crash"),
         ("torch", "0.4", "torch.nn.functional.dropout(x)", "numbers"),
         ("torch", "0.3", "torch.autograd.Variable(torch.ones(1))", "tidy"),
+        ("lightning", "1.2", "pytorch_lightning.callbacks.EarlyStopping('acc')", "numbers"),
     ],
 )
 def test_the_impact_is_that_on_the_target(library, versions, code, impact, project):
-    lay_out(project, {"a.py": f"import {library}\ny = {code}\n"})
+    lay_out(project, {"a.py": f"import {code.partition('.')[0]}\ny = {code}\n"})
 
     assert [finding.impact for finding in plan(".", {library: versions}).findings] == [impact]
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _PYTHON_3 = Version("3.6")  # what it lacks is a sign of Python 2
 _PYTHON_2_LINGERED_UNTIL = "2018-01-01"
-_LAG = timedelta(days=183)  # by which an installation may trail the releases
+_LAG = timedelta(days=91)  # by which an installation may trail the releases
 _LAG_OF_AN_IMPORT = timedelta(days=730)  # a commit or two may bring code that is much older
 _FEWEST_DAYS = 3
 _ENCODING = re.compile(r"\A(.*\n)?.*coding[:=]")

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from mlmigrate.api import Arguments, Call, Match, rule
 
 _CHECKPOINT = "pytorch_lightning.callbacks.ModelCheckpoint"
@@ -45,9 +47,10 @@ def monitor(call: Call) -> Match | None:
     arguments.say("`mode` is no longer guessed from the metric's name.")
     if mode:
         arguments.edit(mode.replace("{direction}", direction=direction))
-    else:
-        arguments.edit(call.add_argument("mode", "{direction}", direction=direction))
-    return arguments.match()
+        return arguments.match()
+    arguments.edit(call.add_argument("mode", "{direction}", direction=direction))
+    match = arguments.match()
+    return replace(match, impact="numbers") if match and metric else match  # it runs, and minimises
 
 
 def _may_be_maximised(name: object) -> bool:

@@ -36,6 +36,12 @@ def is_python2(node: Node) -> bool:
     return verdicts[node.path]
 
 
+def is_surely_python2(node: Node) -> bool:
+    """Tell whether the version is settled, so that a mere suspicion is worth a report."""
+    is_open = node.project.ranges["python"].latest.major > 2 and not node.has_old_syntax
+    return is_python2(node) and not is_open
+
+
 def _verdicts(_: Project) -> dict[str, bool]:
     return {}
 

@@ -1,6 +1,6 @@
-from mlmigrate.api import Call, Edit, Match, Node, fix, report, rule
+from mlmigrate.api import Call, Edit, Match, Node, cannot_tell, fix, report, rule
 from mlmigrate_codemods.python.common.codecs import report_binary_codec, text_codec
-from mlmigrate_codemods.python.common.era import is_python2
+from mlmigrate_codemods.python.common.era import is_python2, is_surely_python2
 from mlmigrate_codemods.python.common.files import is_bytes, is_text, opening
 from mlmigrate_codemods.python.common.nodes import callee
 from mlmigrate_codemods.python.common.strings import roots
@@ -44,7 +44,10 @@ def decode(call: Call) -> Match | None:
     elif callee(data) in ("bytearray", "bytes") and not shift:
         return None
     elif (shift or (call.args and is_python2(call))) and not any(map(is_bytes, sources)):
-        return report(call, "Only `bytes` can be decoded now. Remove this if it is given a `str`.")
+        advice = report(
+            call, "Only `bytes` can be decoded now. Remove this if it is given a `str`."
+        )
+        return advice if shift or is_surely_python2(call) else cannot_tell(data)
     return fix(call, "`unicode` is gone.", *_renamed(call), safe=True) if shift else None
 
 

@@ -1,5 +1,16 @@
-from mlmigrate.api import Call, Edit, Match, Node, Operation, Unknown, fix, report, rule
-from mlmigrate_codemods.python.common.era import is_python2
+from mlmigrate.api import (
+    Call,
+    Edit,
+    Match,
+    Node,
+    Operation,
+    Unknown,
+    cannot_tell,
+    fix,
+    report,
+    rule,
+)
+from mlmigrate_codemods.python.common.era import is_python2, is_surely_python2
 from mlmigrate_codemods.python.common.files import HASHES, is_bytes, is_text
 from mlmigrate_codemods.python.common.nodes import callee
 from mlmigrate_codemods.python.common.strings import derived, is_decoded, roots
@@ -46,8 +57,9 @@ def hash_text(call: Call) -> Match | None:
         doubt = "the checksum was signed, and is never negative now" if was_signed else ""
         edits = _encoded(data), *_decoded(call)
         return fix(call, _MESSAGE, *edits, safe=not was_signed, evidence=doubt)
-    if is_python2(call) and not any(map(is_bytes, sources)):
-        return report(call, f"{_MESSAGE} Add `.encode()` if it is given a `str`.")
+    if is_python2(call) and callee(data) != ".digest" and not any(map(is_bytes, sources)):
+        advice = report(call, f"{_MESSAGE} Add `.encode()` if it is given a `str`.")
+        return advice if is_surely_python2(call) else cannot_tell(data)
     return None
 
 

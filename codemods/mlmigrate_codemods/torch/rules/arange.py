@@ -5,6 +5,7 @@ from mlmigrate.api import (
     Primitive,
     Subscript,
     attribute_on,
+    cannot_tell,
     fix,
     method_called_on,
     report,
@@ -46,6 +47,8 @@ def arange(call: Call) -> Match | None:
     if has_float or call.passes(None, "out", "dtype", "device") or not _shows_dtype(call):
         return None
     if not versions(call).starts_before("0.4"):
+        if versions(call).latest.major:  # of all the releases that it may be for, only one differs
+            return cannot_tell(call)
         return report(call, f"{_MESSAGE} If this ran on 0.4.0, add `dtype=torch.float`.")
     return fix(call, _MESSAGE, call.add_argument("dtype", default_float(call)), safe=True)
 

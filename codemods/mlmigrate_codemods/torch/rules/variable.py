@@ -1,4 +1,4 @@
-from mlmigrate.api import Call, Match, fix, report, rule
+from mlmigrate.api import Call, Match, cannot_tell, fix, report, rule
 from mlmigrate_codemods.torch.common.evidence import tensor, versions
 from mlmigrate_codemods.torch.common.wrappers import unwrap
 
@@ -25,6 +25,8 @@ def variable(call: Call) -> Match | None:
         +y = (torch.ones(2) + 1).sum()
     """
     if call.unpacks:
+        if not call.project.has_word("volatile"):
+            return cannot_tell(call)
         advice = "`Variable` still works, but ignores `volatile`. Check what is unpacked into it."
         return report(call, advice, impact="warning")
     flag, volatile = call.arg(1, "requires_grad"), call.arg(2, "volatile")

@@ -103,7 +103,9 @@ class SignatureMatcher:
             arguments.doubt(f"`{call.receiver.text}` is taken for a `{callee.name.split('.')[-2]}`")
         match = self._explained(arguments.match(), callee, evolution, repair.release)
         still_binds = not evolution.last.objection(shape)
-        return replace(match, impact="numbers") if match and still_binds else match
+        if match and still_binds:
+            return replace(match, impact="numbers", holds_before=repair.release)
+        return match
 
     def _written_for(self, shape: Shape, evolution: Evolution, versions: Range) -> str | None:
         """The release of the signature that the call means, unless that is the target's."""
