@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,10 +25,13 @@ _RELEASES = (
     "pyro-ppl pytorch-crf pytorch-ignite pytorch-pretrained-bert pytorch-transformers "
     "sentence-transformers simpletransformers tez torchnet torchtext torchvision yolov5"
 )
+_CONNECTED = ("timm", "segmentation-models-pytorch")  # the second imports the first
 _PEERS = ("torchfix==0.7.0", "pyupgrade==3.22.0")
 _MIGRATE = Path(sys.executable).with_name("migrate")
 _TORCH = ("--torch", "0.3")
 _COLD = ("-j1", "--no-cache")
+_WORKSPACE = Workspace(_ROOT / "build/speed")
+_CORPUS = load(_ROOT / "ecosystem/corpus.toml")
 _PARSE = "import ast, sys\nfor name in sys.argv[1:]: ast.parse(open(name, 'rb').read())"
 
 
@@ -83,20 +86,31 @@ def peers(corpus: Path) -> None:
 def reruns(corpus: Path) -> None:
     """The edit is to the project of middle size, and then to the largest."""
     projects = sorted(corpus.iterdir(), key=lines_in)
-    for folder in (corpus, projects[-1]):
-        one = migrate(folder, *_COLD, *_TORCH).wall
-        two = migrate(folder, "-j2", "--no-cache", *_TORCH).wall
-        print(f"{folder.name}: two cores are {one / two:.2f} times as fast as one")
-        migrate(folder, *_TORCH)
-        for project in (
-            (projects[len(projects) // 2], projects[-1]) if folder is corpus else [folder]
-        ):
-            with max(project.rglob("*.py")).open("a") as file:
-                file.write("\nedited = True\n")
-            ratio = one / migrate(folder, "-j1", *_TORCH).wall
-            print(
-                f"{folder.name}: after an edit in {project.name}, {ratio:.1f} times as fast as cold"
-            )
+    _rerun(corpus, [projects[len(projects) // 2], projects[-1]], *_TORCH)
+
+
+def connected(corpus: Path) -> None:
+    """The plain command, on code that imports connect into one batch."""
+    folder = corpus.with_name("connected")
+    for release in _CORPUS:
+        if release.name in _CONNECTED:
+            shutil.copytree(_WORKSPACE.original(release), folder, dirs_exist_ok=True)
+    cold, lines = _rerun(folder, [folder / "timm"]), lines_in(folder)
+    size = cold.megabytes * 2**20 / lines / 1000
+    print(f"connected: {lines:,} lines take {cold.cpu:.1f} s of CPU and {size:.1f} kB a line")
+
+
+def _rerun(folder: Path, edited: Sequence[Path], *flags: str) -> Cost:
+    """Print what a second core and the cache save, and return the cost without them."""
+    cold = migrate(folder, *_COLD, *flags)
+    two = migrate(folder, "-j2", *flags)  # this also fills the cache
+    print(f"{folder.name}: two cores are {cold.wall / two.wall:.2f} times as fast as one")
+    for part in edited:
+        with max(part.rglob("*.py")).open("a") as file:
+            file.write("\ndef edited():\n    return True\n")
+        ratio = cold.wall / migrate(folder, "-j1", *flags).wall
+        print(f"{folder.name}: after an edit in {part.name}, {ratio:.1f} times as fast as cold")
+    return cold
 
 
 def growth(corpus: Path) -> None:
@@ -112,7 +126,13 @@ def growth(corpus: Path) -> None:
         copies = (source.replace("Bert", f"Bert{number}") for number in range(times * 6))
         (folder / "all.py").write_text("".join(copies))
 
-    for fill in (in_files, in_one_file):
+    def in_one_function(folder: Path, times: int) -> None:
+        """Each `volatile` gets a block of its own, and all of those are made together."""
+        step = "    y = net(Variable(x, volatile=True))\n    net(Variable(x)).sum().backward()\n"
+        head = "import torch\nfrom torch.autograd import Variable\nnet = torch.nn.Linear(2, 2)\n"
+        (folder / "all.py").write_text(f"{head}def train(x):\n{step * 100 * times}")
+
+    for fill in (in_files, in_one_file, in_one_function):
         costs = []
         for times in (1, 10):
             fill(folder := Path(tempfile.mkdtemp(dir=corpus.parent)), times)
@@ -138,7 +158,7 @@ def start(corpus: Path) -> None:
 
 
 _PARTS: dict[str, Callable[[Path], None]] = {
-    part.__name__: part for part in (peers, reruns, growth, memory, start)
+    part.__name__: part for part in (peers, reruns, connected, growth, memory, start)
 }
 
 
@@ -147,13 +167,12 @@ def main(names: list[str]) -> None:
         raise SystemExit(f"no part is called {min(unknown)}; they are {', '.join(_PARTS)}")
     for folder in ("src", "codemods"):  # as an installation does
         compileall.compile_dir(_ROOT / folder, quiet=1)
-    workspace = Workspace(_ROOT / "build/speed")
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["XDG_CACHE_HOME"] = os.path.join(scratch, "cache")
         corpus = Path(scratch, "corpus")
-        for release in load(_ROOT / "ecosystem/corpus.toml"):
+        for release in _CORPUS:
             if release.kind == "old" and release.name in _RELEASES.split():
-                shutil.move(workspace.fresh_copy(release), corpus / release.title)
+                shutil.move(_WORKSPACE.fresh_copy(release), corpus / release.title)
         print(f"{len(list(corpus.iterdir()))} releases, {lines_in(corpus):,} lines")
         for name in names or _PARTS:
             _PARTS[name](corpus)
