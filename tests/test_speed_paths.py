@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from importlib.metadata import entry_points
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,7 @@ from cases import lay_out
 from commands import BIN, OLD, RANGE, shell
 from mlmigrate import plan
 from mlmigrate.cli.main import run
+from mlmigrate.packs.entry_points import pack_entries
 from mlmigrate.pipeline import batches
 from mlmigrate.project import cache, reading, workers
 
@@ -201,7 +203,10 @@ def _descendants(pid):
 
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
-    [(["--help"], ["rich", "mlmigrate.api", "packaging"]), (["."], ["libcst", "fissix", "torch"])],
+    [
+        (["--help"], ["rich", "mlmigrate.api", "packaging"]),
+        (["."], ["libcst", "fissix", "torch", "rich", "importlib.metadata", "packaging.markers"]),
+    ],
 )
 def test_what_is_not_needed_is_not_loaded(arguments, unwanted, project):
     lay_out(project, {"a.py": "import torch\n"})
@@ -211,6 +216,24 @@ def test_what_is_not_needed_is_not_loaded(arguments, unwanted, project):
     output = subprocess.check_output([sys.executable, "-c", script], text=True)
 
     assert set(json.loads(output.splitlines()[-1])).isdisjoint(unwanted)
+
+
+def test_packs_are_found_where_importlib_finds_them(tmp_path, monkeypatch):
+    entries = {
+        "first/Acme.Packs-2.dist-info": "[c]\na = b\n[mlmigrate.packs]\n# no = no\nx = new:pack",
+        "first/tables.egg-info": "[mlmigrate.packs]\r\ny=a.b [extra]\r\n\r\n[more]\r\nz = no",
+        "second/acme_packs-1.dist-info": "[mlmigrate.packs]\nx = hidden",
+    }
+    lay_out(tmp_path, {f"{folder}/entry_points.txt": text for folder, text in entries.items()})
+    lay_out(tmp_path, {"first/tables.egg-info/PKG-INFO": "Name: tables\n"})
+    monkeypatch.syspath_prepend(tmp_path / "second")
+    monkeypatch.syspath_prepend(tmp_path / "first")
+
+    found = pack_entries.__wrapped__()
+
+    assert set(found) == {("new", "pack"), ("a.b", ""), ("mlmigrate_codemods", "")}
+    standard = entry_points(group="mlmigrate.packs")
+    assert found == [(entry.module, entry.attr or "") for entry in standard]
 
 
 def test_help_lists_what_the_packs_declare(capsys):

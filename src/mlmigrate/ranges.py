@@ -10,6 +10,7 @@ from packaging.version import Version
 
 from mlmigrate.errors import UsageError
 
+_parsed = cache(Version)
 _ARROW = re.compile(r"\s*(?:->|→|\.\.|:)\s*")
 
 
@@ -123,7 +124,7 @@ def _candidates(text: str, library: str, releases: Sequence[str]) -> list[Versio
         release = Version(re.sub(r"\.[xX*]$", "", text)).release
     except ValueError:
         raise UsageError(f"--{library}: {text!r} is not a version") from None
-    known = [Version(name) for name in releases]
+    known = list(map(_parsed, releases))
     matches = [version for version in known if version.release[: len(release)] == release]
     if not matches and any(version.release[:2] == release[:2] for version in known):
         matches = [Version(".".join(map(str, release)))]

@@ -6,8 +6,6 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from rich.text import Text
-
 from mlmigrate.cli.arrow import Repair
 from mlmigrate.cli.options import Options
 from mlmigrate.cli.output import show_report
@@ -16,7 +14,7 @@ from mlmigrate.explain.failing_project import FailingProject
 from mlmigrate.explain.patches import further_changes
 from mlmigrate.plans.plan import Plan
 from mlmigrate.plans.writing import WriteResult
-from mlmigrate.report.terminal import console_for, line
+from mlmigrate.report.terminal import StyledLine, console_for, line
 from mlmigrate.report.wording import count
 from mlmigrate.review.screen import Screen
 from mlmigrate.review.session import review
@@ -50,7 +48,7 @@ def _outcome(
     result: WriteResult | None,
     source: Path | None,
     may_write: bool,
-) -> Iterator[Text]:
+) -> Iterator[StyledLine]:
     given = project.selection.given[0]
     folder = os.path.relpath(given) if may_write else str(given)
     if result:

@@ -3,7 +3,8 @@
 import sys
 from collections.abc import Mapping
 
-from mlmigrate.packs.listing import listed_tables, pack_entries
+from mlmigrate.packs.entry_points import pack_entries
+from mlmigrate.packs.listing import listed_tables
 
 
 def pack_flags() -> dict[str, Mapping[str, str]]:

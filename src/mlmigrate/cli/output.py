@@ -10,10 +10,9 @@ from mlmigrate.plans.plan import Plan, contents_of
 from mlmigrate.plans.previews import all_pages
 from mlmigrate.plans.writing import WriteResult
 from mlmigrate.report.summary import summary
-from mlmigrate.report.terminal import console_for, show_diff
+from mlmigrate.report.terminal import line, show_diff, show_lines
 from mlmigrate.rewrite.diff import unified_diff
 from mlmigrate.source.discovery import display_path
-from mlmigrate.source.escaping import printable
 
 # Only the one that is asked for is loaded.
 _REPORTS = {
@@ -47,20 +46,18 @@ def show_report(planned: Plan, result: WriteResult | None, form: str, repair: Re
 def show_summary(
     planned: Plan, result: WriteResult | None, form: str, repair: Repair, chooser: str
 ) -> None:
-    console = console_for(sys.stderr)
     again = ["migrate", "--write", *(word for word in repair.arguments if word != "--check")]
-    for line in summary(planned, result, shlex.join(again), chooser):
-        console.print(line)
+    lines = list(summary(planned, result, shlex.join(again), chooser))
     if result is None and form == "diff" and (base := contents_of(planned).diff_base):
-        console.print(
-            f"The diff's paths count from {printable(display_path(base))}: apply it there."
-        )
+        lines.append(line(f"The diff's paths count from {display_path(base)}: apply it there."))
     if name := repair.redirected_to:
         source = next(w for w in repair.arguments if w.endswith(f"->{name}")).partition("->")[0]
-        console.print(
+        advice = (
             f"Your shell took > for a redirect, so the {'diff' if form == 'diff' else 'report'} "
             f"went to the file ./{name}. To avoid that, write {source}..{name} or quote the range."
         )
+        lines.append(line(advice))
+    show_lines(lines, sys.stderr)
 
 
 def _show_pages(planned: Plan, stream: TextIO) -> None:

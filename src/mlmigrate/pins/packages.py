@@ -5,13 +5,14 @@ import tomllib
 from collections import defaultdict
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
-from importlib.resources import files
 from typing import Any, cast
 
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
+
+from mlmigrate.packs.listing import folder_of
 
 OLDEST_PYTHON = Version("3.11")  # that of the first number in the table's [oldest]
 # A main branch, a commit or a release's tag. Another branch may hold what was never released.
@@ -190,6 +191,6 @@ def _globs(text: str) -> list[str]:
 
 @cache
 def known_packages() -> Packages:
-    folder = files("mlmigrate_codemods") / "packages"
+    folder = folder_of("mlmigrate_codemods") / "packages"
     table = tomllib.loads((folder / "known.toml").read_text("utf-8"))
     return Packages(table, (folder / "generated" / "releases.tsv").read_text("utf-8"))

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from functools import cache
-from importlib.resources import files
 
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
+
+from mlmigrate.packs.listing import folder_of
 
 
 def ties_of(name: str, versions: SpecifierSet) -> list[Requirement] | None:
@@ -28,7 +29,7 @@ def has_no_ties(name: str) -> bool:
 
 @cache
 def _rows() -> dict[str, list[str]]:
-    table = files("mlmigrate_codemods") / "packages" / "generated" / "ties.tsv"
+    table = folder_of("mlmigrate_codemods") / "packages" / "generated" / "ties.tsv"
     rows = defaultdict(list)
     for row in table.read_text("utf-8").splitlines():
         name, _, rest = row.partition("\t")

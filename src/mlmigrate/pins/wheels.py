@@ -1,12 +1,12 @@
 """Which releases of a package have a wheel for a target Python, on x86-64 Linux."""
 
 from functools import cache
-from importlib.resources import files
 
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from mlmigrate.packs.history import parse_span
+from mlmigrate.packs.listing import folder_of
 from mlmigrate.pins.packages import OLDEST_PYTHON, known_packages
 from mlmigrate.pins.specifiers import lower_bound, overlap
 from mlmigrate.pins.ties import ties_of
@@ -60,6 +60,6 @@ def _spans(name: str, python: Version) -> list[SpecifierSet] | None:
 
 @cache
 def _rows() -> dict[str, list[str]]:
-    table = files("mlmigrate_codemods") / "packages" / "generated" / "wheels.tsv"
+    table = folder_of("mlmigrate_codemods") / "packages" / "generated" / "wheels.tsv"
     rows = (row.split("\t") for row in table.read_text("utf-8").splitlines() if row[0] != "#")
     return {name: columns for name, *columns in rows}

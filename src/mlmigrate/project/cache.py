@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
-from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -118,11 +118,12 @@ class _Reader(pickle.Unpickler):
 
 def _code_digest() -> bytes:
     """Return a digest of all that decides a result, besides the input."""
+    libraries = filter(None, map(find_spec, ("fissix", "libcst", "packaging")))
     tops = [Path(__file__).parents[1], *installed_packs().files()]
+    tops += [Path(spec.origin) for spec in libraries if spec.origin]  # an upgrade writes it anew
     files = sorted(file for top in tops for file in _files_in(top))
     stamps = [(file, (status := os.stat(file)).st_mtime_ns, status.st_size) for file in files]
-    libraries = [version(name) for name in ("fissix", "libcst", "packaging")]
-    return digest(_FORMAT, sys.version, libraries, stamps)
+    return digest(_FORMAT, sys.version, stamps)
 
 
 def _files_in(top: Path) -> Iterator[str]:

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from rich.text import Text
-
 from mlmigrate.explain.causes import Diagnosis
 from mlmigrate.explain.examples import page_for
 from mlmigrate.explain.messages import Strength, fitting_rules
@@ -18,7 +16,7 @@ from mlmigrate.ranges import parse_range
 from mlmigrate.report.items import items_of
 from mlmigrate.report.source_lines import SourceLines
 from mlmigrate.report.summary import item_lines
-from mlmigrate.report.terminal import line
+from mlmigrate.report.terminal import StyledLine, line
 from mlmigrate.source.text import locate
 
 _MOST_LISTED = 5
@@ -27,7 +25,7 @@ _VERSION_CHANGE = re.compile(r"\b(?:removed|deprecated|no longer (?:supported|av
 _EXAMPLE_STYLES = {"    +": "green", "    -": "red"}
 
 
-def explanation(diagnosis: Diagnosis) -> Iterator[Text]:
+def explanation(diagnosis: Diagnosis) -> Iterator[StyledLine]:
     failure, place = diagnosis.failure, diagnosis.place
     headline = failure.headline
     if len(headline) > _LONGEST_HEADLINE:
@@ -35,7 +33,7 @@ def explanation(diagnosis: Diagnosis) -> Iterator[Text]:
     yield line((headline, "bold red"))
     if place:
         yield line(f"  at {locate(place.path, place.line, place.cell)}")
-    yield Text()
+    yield line()
     if not diagnosis.causes:
         if diagnosis.nearby:
             yield line("No rule knows this message, but migrate has findings on the way to it:")
@@ -57,12 +55,12 @@ def explanation(diagnosis: Diagnosis) -> Iterator[Text]:
     yield line(
         "Cause: " if is_sure else "Likely cause: ", (cause.rule.id, "bold"), _since(diagnosis)
     )
-    yield Text()
+    yield line()
     yield from (
         line((text, _EXAMPLE_STYLES.get(text[:5], "")))
         for text in page_for(cause.rule, failure).split("\n")
     )
-    yield Text()
+    yield line()
     yield from _findings(cause, diagnosis)
     if diagnosis.defies_range:
         yield line(("Your range does not lead to this, so it was set aside.", "yellow"))
@@ -99,7 +97,7 @@ def _removal(diagnosis: Diagnosis, pack: Pack) -> Removal | None:
     return next(filter(None, (pack.removed.find(name, newest) for name in names)), None)
 
 
-def _findings(cause: Cause, diagnosis: Diagnosis) -> Iterator[Text]:
+def _findings(cause: Cause, diagnosis: Diagnosis) -> Iterator[StyledLine]:
     if cause.plan is None:
         yield from (line(finding.message) for finding in cause.findings)
         if diagnosis.was_checked:
@@ -110,7 +108,7 @@ def _findings(cause: Cause, diagnosis: Diagnosis) -> Iterator[Text]:
     yield from _listed(cause.findings)
 
 
-def changes_of_numbers(plan: Plan) -> Iterator[Text]:
+def changes_of_numbers(plan: Plan) -> Iterator[StyledLine]:
     """Yield what could lie behind a complaint about the results."""
     items = items_of(finding for finding in plan.findings if finding.impact == "numbers")
     if not items:
@@ -122,7 +120,7 @@ def changes_of_numbers(plan: Plan) -> Iterator[Text]:
         yield from item_lines(item, sources)
 
 
-def _listed(findings: Sequence[Finding]) -> Iterator[Text]:
+def _listed(findings: Sequence[Finding]) -> Iterator[StyledLine]:
     for finding in findings[:_MOST_LISTED]:
         yield line((f"{finding.where}: ", "bold"), f"{finding.message} ({finding.confidence})")
         if finding.evidence:
@@ -131,7 +129,7 @@ def _listed(findings: Sequence[Finding]) -> Iterator[Text]:
         yield line(f"And {len(findings) - _MOST_LISTED} more.")
 
 
-def _package(cause: Cause, diagnosis: Diagnosis) -> Iterator[Text]:
+def _package(cause: Cause, diagnosis: Diagnosis) -> Iterator[StyledLine]:
     project, pack = cause.project, pack_of(cause.rule)
     if project and project.package:
         yield line(

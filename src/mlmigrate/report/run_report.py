@@ -3,10 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-from rich.text import Text
-
 from mlmigrate.plans.findings import Finding
-from mlmigrate.report.terminal import line
+from mlmigrate.report.terminal import StyledLine, line
 from mlmigrate.report.wording import count
 from mlmigrate.runtime.running.results import RunResult, Tally
 
@@ -30,8 +28,8 @@ def run_json(result: RunResult) -> dict[str, object]:
     return {"run": run}
 
 
-def run_summary(result: RunResult, batches: int | None) -> Iterator[Text]:
-    yield Text()
+def run_summary(result: RunResult, batches: int | None) -> Iterator[StyledLine]:
+    yield line()
     yield from _findings("Fixed by running it:", result.learnt)
     yield from _findings("Tried and withdrawn:", result.withdrawn)
     if result.harmless:
@@ -68,7 +66,7 @@ def _verdict(result: RunResult) -> str:
     return f"It still fails, after {rounds}.{cause}"
 
 
-def _findings(title: str, findings: Sequence[Finding]) -> Iterator[Text]:
+def _findings(title: str, findings: Sequence[Finding]) -> Iterator[StyledLine]:
     if findings:
         yield line((title, "bold"))
     for finding in findings:

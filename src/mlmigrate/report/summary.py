@@ -4,8 +4,6 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from rich.text import Text
-
 from mlmigrate.errors import FileError
 from mlmigrate.packs.installed import find_rule
 from mlmigrate.plans.findings import Finding
@@ -15,7 +13,7 @@ from mlmigrate.ranges import Origin, origin_of
 from mlmigrate.report.items import HEADINGS, Item, by_impact, gravest_first, rule_totals
 from mlmigrate.report.questions import left_to_do, questions_of
 from mlmigrate.report.source_lines import SourceLines
-from mlmigrate.report.terminal import line
+from mlmigrate.report.terminal import StyledLine, line
 from mlmigrate.report.unchecked import not_checked
 from mlmigrate.report.wording import (
     count,
@@ -33,7 +31,7 @@ _MOST_NAMED = 30
 
 def summary(
     plan: Plan, result: WriteResult | None, write_command: str, chooser: str
-) -> Iterator[Text]:
+) -> Iterator[StyledLine]:
     fixes = result.fixed if result else plan.fixes
     errors = plan.errors + (result.errors if result else ())
     manual = [finding for finding in plan.findings if finding.confidence == "manual"]
@@ -43,7 +41,7 @@ def summary(
     yield from _files("skipped: ", "yellow", plan.skipped)
     yield from _files("error: ", "bold red", errors)
     if manual or plan.warnings or plan.skipped or errors:
-        yield Text()
+        yield line()
 
     yield from _detected(plan)
     ranges = describe_versions(plan)
@@ -84,7 +82,7 @@ def summary(
     yield from _next_step(plan)
 
 
-def _next_step(plan: Plan) -> Iterator[Text]:
+def _next_step(plan: Plan) -> Iterator[StyledLine]:
     contents = contents_of(plan)
     if contents.is_piped or contents.limits.was_run or not plan.files:
         return
@@ -98,7 +96,7 @@ def _next_step(plan: Plan) -> Iterator[Text]:
     )
 
 
-def _detected(plan: Plan) -> Iterator[Text]:
+def _detected(plan: Plan) -> Iterator[StyledLine]:
     """Yield the versions that were not given, with their evidence."""
     projects = list((plan.subprojects or {"": plan.versions}).items())
     for path, versions in projects[:_MOST_SUBPROJECTS]:
@@ -115,7 +113,7 @@ def _detected(plan: Plan) -> Iterator[Text]:
         yield line(f"And {len(projects) - _MOST_SUBPROJECTS} more, which --format json lists.")
 
 
-def _left(plan: Plan) -> Iterator[Text]:
+def _left(plan: Plan) -> Iterator[StyledLine]:
     for question in questions_of(plan):
         yield line(("Question: ", "bold blue"), question.text)
         yield line("    Answer with ", (question.flags, "bold"), ", or run with -i to be asked.")
@@ -127,7 +125,7 @@ def _left(plan: Plan) -> Iterator[Text]:
             yield from item_lines(item, sources)
 
 
-def item_lines(item: Item, sources: SourceLines) -> Iterator[Text]:
+def item_lines(item: Item, sources: SourceLines) -> Iterator[StyledLine]:
     (first, *others), unshown = item.sample(_MOST_SHOWN)
     yield line((f"{first.where}: ", "bold"), (first.rule, "yellow"), f" {first.message}")
     yield line(("    | ", "dim"), sources.at(first))
@@ -141,11 +139,11 @@ def item_lines(item: Item, sources: SourceLines) -> Iterator[Text]:
         yield line(f"    also {rest}")
 
 
-def _files(label: str, style: str, files: Sequence[FileError]) -> Iterator[Text]:
+def _files(label: str, style: str, files: Sequence[FileError]) -> Iterator[StyledLine]:
     return (line((label, style), f"{file.path}: {file.message}") for file in files)
 
 
-def _by_rule(fixes: Sequence[Finding]) -> Iterator[Text]:
+def _by_rule(fixes: Sequence[Finding]) -> Iterator[StyledLine]:
     totals = rule_totals(fixes)
     likely = Counter((f.impact, f.rule) for f in fixes if f.confidence == "likely")
     width = max(len(rule) for _, rule, _ in totals)

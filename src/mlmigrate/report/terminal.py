@@ -1,23 +1,42 @@
 """What a person sees: colours and the progress bar."""
 
+from __future__ import annotations
+
 import io
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TextIO
-
-from rich.console import Console
-from rich.text import Text
+from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 from mlmigrate.project.reading import Progress as ProgressCallback
 from mlmigrate.source.escaping import printable
 
+if TYPE_CHECKING:  # rich is slow to import, and output to a file needs none of it
+    from rich.console import Console
+    from rich.text import Text
+
 _QUIET_SECONDS = 0.5
 
 
+class StyledLine(NamedTuple):
+    pieces: list[tuple[str, str]]
+    """Each is a text with its style."""
+
+    @property
+    def plain(self) -> str:
+        return "".join(text for text, _ in self.pieces)
+
+    def __rich__(self) -> Text:
+        from rich.text import Text
+
+        return Text.assemble(*self.pieces)
+
+
 def console_for(stream: TextIO) -> Console:
+    from rich.console import Console
+
     is_plain = bool(os.environ.get("NO_COLOR")) or not stream.isatty()
     return Console(
         file=stream,
@@ -29,12 +48,24 @@ def console_for(stream: TextIO) -> Console:
     )
 
 
-def line(*pieces: str | tuple[str, str]) -> Text:
+def line(*pieces: str | tuple[str, str]) -> StyledLine:
     styled = [(piece, "") if isinstance(piece, str) else piece for piece in pieces]
-    return Text.assemble(*((printable(text), style) for text, style in styled))
+    return StyledLine([(printable(text), style) for text, style in styled])
+
+
+def show_lines(lines: Iterable[StyledLine], stream: TextIO) -> None:
+    if stream.isatty():
+        console = console_for(stream)
+        for styled in lines:
+            console.print(styled)
+    else:
+        stream.writelines(f"{styled.plain.expandtabs()}\n" for styled in lines)
+        stream.flush()
 
 
 def show_diff(diff: bytes, stream: TextIO) -> None:
+    from rich.text import Text
+
     console = console_for(stream)
     styles = {"+": "green", "-": "red", "@": "cyan", "\\": "dim"}
     text = Text()

@@ -4,10 +4,8 @@ import math
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from rich.text import Text
-
 from mlmigrate.report.markdown import markdown_text
-from mlmigrate.report.terminal import line
+from mlmigrate.report.terminal import StyledLine, line
 from mlmigrate.report.wording import count
 from mlmigrate.verify.comparing import Check
 from mlmigrate.verify.differences import Difference
@@ -76,7 +74,7 @@ def subject_of(event: Event) -> str:
     return _SUBJECTS[event.kind].format(event.label)
 
 
-def verdict_lines(verdict: Verdict) -> Iterator[Text]:
+def verdict_lines(verdict: Verdict) -> Iterator[StyledLine]:
     yield line((headline(verdict), _STYLES[verdict.status]))
     yield from (line(f"  {sentence}") for sentence in details(verdict))
 
