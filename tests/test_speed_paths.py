@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import FrozenInstanceError, dataclass, field
 from importlib.metadata import entry_points
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from cases import lay_out
 from commands import BIN, OLD, RANGE, shell
 from mlmigrate import plan
 from mlmigrate.cli.main import run
+from mlmigrate.frozen import frozen
 from mlmigrate.packs.entry_points import pack_entries
 from mlmigrate.pipeline import batches
 from mlmigrate.project import cache, reading, workers
@@ -234,6 +236,23 @@ def test_packs_are_found_where_importlib_finds_them(tmp_path, monkeypatch):
     assert set(found) == {("new", "pack"), ("a.b", ""), ("mlmigrate_codemods", "")}
     standard = entry_points(group="mlmigrate.packs")
     assert found == [(entry.module, entry.attr or "") for entry in standard]
+
+
+@pytest.mark.parametrize("make", [frozen, dataclass(frozen=True)])
+def test_frozen_classes_behave_as_dataclasses(make):
+    @make
+    class Point:
+        x: int
+        notes: list = field(hash=False, repr=False)
+        seen: int = field(default=0, compare=False)
+
+    heir = make(type("Heir", (Point,), {}))
+
+    assert len({Point(1, []), Point(1, [], seen=5), Point(1, ["a"]), Point(2, [])}) == 3
+    assert heir(1, []) != Point(1, []) != (1, [])
+    assert repr(Point(1, [])).endswith(".Point(x=1, seen=0)")
+    with pytest.raises(FrozenInstanceError):
+        Point(1, []).x = 2
 
 
 def test_help_lists_what_the_packs_declare(capsys):

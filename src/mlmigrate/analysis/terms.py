@@ -27,16 +27,20 @@ class Unmodelled(Term):
 
 @dataclass(slots=True, eq=False, repr=False)
 class Constant(Term):
+    """A number, a string, None or the like."""
+
     value: object
 
 
 @dataclass(slots=True, eq=False, repr=False)
 class FormattedString(Term):
-    pass
+    """An f-string."""
 
 
 @dataclass(slots=True, eq=False, repr=False)
 class SliceLiteral(Term):
+    """The `start:stop:step` in a subscript."""
+
     start: TermId | None
     stop: TermId | None
     step: TermId | None
@@ -58,6 +62,8 @@ class ContainerLiteral(Term):
 
 @dataclass(slots=True, eq=False, repr=False)
 class ModuleImport(Term):
+    """The module that an import names."""
+
     module: str
     level: int
     binds_top: bool = False
@@ -78,6 +84,8 @@ class ParameterValue(Term):
 
 @dataclass(slots=True, eq=False, repr=False)
 class SelfParameter(Term):
+    """The first parameter of a method."""
+
     owner: TermId
     is_class: bool
     """It is the `cls` of a class method."""
@@ -85,6 +93,8 @@ class SelfParameter(Term):
 
 @dataclass(slots=True, eq=False, repr=False)
 class SuperCall(Term):
+    """A call of `super` in a method."""
+
     owner: TermId
     instance: TermId
 
@@ -109,6 +119,8 @@ class Parameter(NamedTuple):
 
 @dataclass(slots=True, eq=False, repr=False)
 class FunctionDefinition(Term):
+    """A `def` or a lambda."""
+
     name: str
     binding: Binding
     owner: TermId | None
@@ -123,6 +135,8 @@ class FunctionDefinition(Term):
 
 @dataclass(slots=True, eq=False, repr=False)
 class ClassDefinition(Term):
+    """A `class` statement."""
+
     bases: Sequence[TermId]
     members: dict[str, TermId]
 
@@ -167,6 +181,8 @@ class ContextEntry(Term):
 
 @dataclass(slots=True, eq=False, repr=False)
 class CallExpression(Term):
+    """`function(args)`"""
+
     function: TermId
     method: "AttributeRead | None"
     """The `x.f` of `x.f()`."""
@@ -179,6 +195,8 @@ class CallExpression(Term):
 
 @dataclass(slots=True, eq=False, repr=False)
 class AttributeRead(Term):
+    """`receiver.name`"""
+
     receiver: TermId
     name: str
     is_called: bool = False
@@ -186,6 +204,8 @@ class AttributeRead(Term):
 
 @dataclass(slots=True, eq=False, repr=False)
 class AttributeWrite(Term):
+    """`receiver.name = value`"""
+
     receiver: TermId
     name: str
     value: TermId
@@ -193,12 +213,16 @@ class AttributeWrite(Term):
 
 @dataclass(slots=True, eq=False, repr=False)
 class ItemRead(Term):
+    """`receiver[indices]`"""
+
     receiver: TermId
     indices: tuple[TermId, ...]
 
 
 @dataclass(slots=True, eq=False, repr=False)
 class ItemWrite(Term):
+    """`receiver[indices] = value`"""
+
     receiver: TermId
     indices: tuple[TermId, ...]
     value: TermId
@@ -221,6 +245,8 @@ class Unpacking(Term):
 
 @dataclass(slots=True, eq=False, repr=False)
 class BinaryOperation(Term):
+    """`left + right`, a comparison, or `left += right`."""
+
     operator: str
     left: TermId
     right: TermId
@@ -229,6 +255,8 @@ class BinaryOperation(Term):
 
 @dataclass(slots=True, eq=False, repr=False)
 class UnaryOperation(Term):
+    """`-operand`, `not operand` and their like."""
+
     operator: str
     operand: TermId
 

@@ -3,11 +3,12 @@
 import os
 import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any
 
 from mlmigrate.errors import UsageError, suggestion
+from mlmigrate.frozen import frozen
 from mlmigrate.packs.choosing import check_patterns
 from mlmigrate.packs.installed import installed_packs
 from mlmigrate.project.requests import parse_ranges
@@ -17,7 +18,7 @@ FORMAT = 1
 _LISTS = ("select", "ignore", "exclude")
 
 
-@dataclass(frozen=True)
+@frozen
 class Config:
     root: Path = Path()
     """Its folder, from which `exclude` counts."""

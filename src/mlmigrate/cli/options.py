@@ -1,7 +1,6 @@
 """The options of `migrate [RANGES] [OPTIONS] PATH...`"""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +8,7 @@ import click
 
 from mlmigrate.cli.completion import complete_range, complete_rules
 from mlmigrate.cli.flags import pack_flags
+from mlmigrate.frozen import frozen
 
 _FORMATS = ("diff", "json", "sarif", "github", "markdown", "html")
 HANDED_ON = ("all", "safe_only", "minimal", "select", "ignore", "exclude")
@@ -17,7 +17,7 @@ _PACK_PREFIX = "of_"  # of the parameters that packs add
 _FILE = click.Path(path_type=Path, allow_dash=True, readable=False)
 
 
-@dataclass(frozen=True)
+@frozen
 class Options:
     paths: tuple[Path, ...]
     ranges: dict[str, str]

@@ -3,13 +3,14 @@
 import ast
 import textwrap
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cache
+
+from mlmigrate.frozen import frozen
 
 _WIDEST = 240
 
 
-@dataclass(frozen=True)
+@frozen
 class Shape:
     """All that binding needs to know of a call."""
 
@@ -18,7 +19,7 @@ class Shape:
     may_pass_more: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class Signature:
     positional: tuple[str, ...]
     keyword_only: tuple[str, ...]

@@ -3,12 +3,12 @@
 import contextlib
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from keyword import iskeyword
 from typing import NamedTuple
 
 from mlmigrate.errors import SourceError
+from mlmigrate.frozen import frozen
 from mlmigrate.nodes.project import File
 from mlmigrate.plans.findings import Change, finding_at
 from mlmigrate.rewrite.edits import NOTHING, Transform
@@ -21,7 +21,7 @@ class Passed(NamedTuple):
     warnings: Sequence[str] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class Pass:
     id: str
     message: str

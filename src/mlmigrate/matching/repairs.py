@@ -2,9 +2,10 @@
 
 import ast
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
+from mlmigrate.frozen import frozen
 from mlmigrate.nodes.kinds import Attribute, Call
 from mlmigrate.nodes.node import Node, file_of
 from mlmigrate.nodes.project import Project
@@ -14,13 +15,13 @@ from mlmigrate.packs.rules import Match, Pack, fix
 from mlmigrate.source.text import Position
 
 
-@dataclass(frozen=True)
+@frozen
 class MovedNames:
     moves: tuple[tuple[str, str], ...]
     """Each is an old name and its new one. They are all of one package."""
 
 
-@dataclass(frozen=True)
+@frozen
 class RenamedMember:
     """It holds for the attribute that failed, and for others of that name on a like object."""
 
@@ -31,7 +32,7 @@ class RenamedMember:
     new: str
 
 
-@dataclass(frozen=True)
+@frozen
 class CallRepair:
     """It holds for the call that failed, and for the other calls of the same library function."""
 

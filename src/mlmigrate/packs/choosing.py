@@ -1,14 +1,14 @@
 """Choose among the rules by the patterns of `--select`, `--ignore` and ignore comments."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from mlmigrate.errors import UsageError, suggestion
+from mlmigrate.frozen import frozen
 from mlmigrate.packs.installed import all_rules, rules_by_likelihood
 
 
-@dataclass(frozen=True)
+@frozen
 class RuleChoice:
     """It answers `id in choice` from the patterns alone, so no pack has to be loaded."""
 

@@ -6,12 +6,13 @@
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache, cached_property
 from importlib.util import find_spec
 from pathlib import Path
 
 from mlmigrate.errors import UsageError
+from mlmigrate.frozen import frozen
 from mlmigrate.packs.entry_points import pack_entries
 
 TABLE = "table.toml"
@@ -19,7 +20,7 @@ _BUNDLED = "mlmigrate_codemods"
 _FIRST_SECTION = re.compile(r"^\[+\w", re.MULTILINE)
 
 
-@dataclass(frozen=True)
+@frozen
 class Listing:
     name: str
     modules: Sequence[str] = ()

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, timedelta
 
 from packaging.version import Version
 
+from mlmigrate.frozen import frozen
 from mlmigrate.packs.rules import Pack
 from mlmigrate.pins.packages import known_packages
 from mlmigrate.pins.rewriting import Move
@@ -19,7 +20,7 @@ from mlmigrate.versions.environment import installed_release, nearest_known
 _RECENT = timedelta(days=90)
 
 
-@dataclass(frozen=True)
+@frozen
 class Library:
     pack: Pack
     span: Range

@@ -1,10 +1,10 @@
 """The changes that move a project's pins along with its code."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from mlmigrate.frozen import frozen
 from mlmigrate.impacts import Impact
 from mlmigrate.packs.installed import installed_packs
 from mlmigrate.packs.pin_rules import locked, raise_pin, unsettled
@@ -62,7 +62,7 @@ def moved_pins(
                     yield declaration, change
 
 
-@dataclass(frozen=True)
+@frozen
 class _Project:
     choice: target_python.Choice
     waiting: Sequence[Library]

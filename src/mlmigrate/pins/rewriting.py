@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from packaging.version import Version
 
+from mlmigrate.frozen import frozen
 from mlmigrate.pins.pip_section import with_pip_lines
 from mlmigrate.source.text import LINE_END, Lines, Replacement, replace_all
 from mlmigrate.versions.declared.files import CELL, Kind
 from mlmigrate.versions.declared.requirements import Requirement
 
 
-@dataclass(frozen=True)
+@frozen
 class Move:
     """What becomes of one requirement. What is None stays as it is."""
 

@@ -3,12 +3,13 @@
 import gc
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
 from mlmigrate.errors import FileError
+from mlmigrate.frozen import frozen
 from mlmigrate.packs.installed import library_names
 from mlmigrate.pipeline.batch_analyser import BatchAnalyser
 from mlmigrate.pipeline.doctests import doctest_changes
@@ -28,9 +29,10 @@ from mlmigrate.source.paths import ancestors
 from mlmigrate.versions.scoping import Scope
 
 _LARGEST_HOME = 2_000_000  # characters of code
+_OBJECTS_WORTH_COLLECTING = 200_000
 
 
-@dataclass(frozen=True)
+@frozen
 class Batch:
     """A git or packaging root, with whatever imports connect to it."""
 
@@ -58,7 +60,7 @@ class Batch:
         return digest(runs, settings, self.sources.modules.signature, *files)
 
 
-@dataclass(frozen=True)
+@frozen
 class BatchResult:
     changes: list[Change]
     results: dict[str, bytes]
@@ -157,7 +159,8 @@ def _work(batch: Batch, progress: Progress) -> BatchResult:
         for files, versions in batch.runs:
             changes += runs.changes(files, versions)
             changes += doctest_changes(batch.sources, files, versions, batch.request)
-            gc.collect(0)  # the analysis is full of cycles
+            if gc.get_count()[0] > _OBJECTS_WORTH_COLLECTING:
+                gc.collect(0)  # the analysis is full of cycles
         changes = [c for c in changes if not _takes_helper_for_old(c, editable)]
         exported = {
             path: frozenset(runs.exported.get(d.location, ())) for path, d in editable.items()

@@ -2,12 +2,13 @@
 
 import ast
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from mlmigrate.analysis.modules import Modules
 from mlmigrate.analysis.scopes import statements_in
 from mlmigrate.errors import SourceError
+from mlmigrate.frozen import frozen
 from mlmigrate.packs import syntax_rules
 from mlmigrate.packs.installed import installed_packs, library_names
 from mlmigrate.pipeline.batch_analyser import BatchAnalyser
@@ -23,7 +24,7 @@ from mlmigrate.source.document import Document
 from mlmigrate.source.syntax import Syntax
 
 
-@dataclass(frozen=True)
+@frozen
 class _Substitution:
     old: str
     new: str

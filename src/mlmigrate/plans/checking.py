@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from mlmigrate.errors import SourceError
+from mlmigrate.frozen import frozen
 from mlmigrate.plans.endings import Ending
 from mlmigrate.plans.findings import Change
 from mlmigrate.plans.sharing import Sharing, importing, modules_for
@@ -34,7 +35,7 @@ class Revision(NamedTuple):
     edited: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Target:
     """A file that has changes, with what a review has added to them."""
 

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from mlmigrate.frozen import frozen
 from mlmigrate.impacts import is_needed
 from mlmigrate.plans.checking import Target, edits_by_path, helper_modules, settle
 from mlmigrate.plans.doubts import Doubt
@@ -17,7 +18,7 @@ FileUpdates = Mapping[Path, tuple[bytes | None, bytes | None]]
 """The old and the new bytes of some files. None stands for a file that is not there."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Contents:
     changes: tuple[Change, ...]
     chosen: tuple[Change, ...]

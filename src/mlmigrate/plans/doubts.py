@@ -1,10 +1,10 @@
 """The places where a rule could not tell, which only running the code can settle."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from mlmigrate.analysis.observed import Seen
+from mlmigrate.frozen import frozen
 from mlmigrate.source.text import Position
 
 
@@ -23,7 +23,7 @@ Errors = Mapping[tuple[str, int | None, int], Sequence[str]]
 """The first lines of the errors that runs have failed with, by path, cell and line."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Doubt:
     rule: str
     place: Expression

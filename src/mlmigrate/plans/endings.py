@@ -5,10 +5,10 @@ depend on the stages.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from hashlib import sha256
 from typing import NamedTuple
 
+from mlmigrate.frozen import frozen
 from mlmigrate.source.comparing import LineMatcher
 
 
@@ -20,7 +20,7 @@ class Replacement(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Ending:
     """An ending turns the file that the last stage would write into the one that one run does."""
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Literal
 
+from mlmigrate.frozen import frozen
 from mlmigrate.impacts import Impact
 from mlmigrate.rewrite.edits import Edit
 from mlmigrate.source.text import Position, locate
@@ -48,7 +49,7 @@ def finding_at(
     return Finding(path, at.line, at.column, rule, confidence, message, evidence, at.cell, impact)
 
 
-@dataclass(frozen=True)
+@frozen
 class Change:
     """Edits that are made together or not at all. A manual finding has none."""
 

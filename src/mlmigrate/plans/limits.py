@@ -1,8 +1,8 @@
 """How far a plan's checks went, so that no report claims more."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
+from mlmigrate.frozen import frozen
 from mlmigrate.plans.findings import Finding
 
 
@@ -13,7 +13,7 @@ class Unlikely(NamedTuple):
     reason: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Limits:
     roots: tuple[str, ...] = ()
     """Nothing outside these folders was read."""

@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 
+from mlmigrate.frozen import frozen
 from mlmigrate.impacts import IMPACTS, Impact
 from mlmigrate.plans.findings import Finding
 
@@ -17,7 +17,7 @@ HEADINGS: dict[Impact, str] = {
 _TELLING_PROSE = 50  # characters
 
 
-@dataclass(frozen=True)
+@frozen
 class Item:
     """An item is the findings of one rule, impact and cause, in reading order."""
 

@@ -1,10 +1,10 @@
 """One question for all the findings that wait on a version which detection has left open."""
 
 from collections import Counter
-from dataclasses import dataclass
 
 from packaging.version import Version
 
+from mlmigrate.frozen import frozen
 from mlmigrate.impacts import IMPACTS, gravest
 from mlmigrate.plans.findings import Finding
 from mlmigrate.plans.plan import Plan
@@ -13,7 +13,7 @@ from mlmigrate.report.wording import count
 _FEWEST_WAITING = 2  # a single finding asks its own question
 
 
-@dataclass(frozen=True)
+@frozen
 class Question:
     library: str
     earliest: Version

@@ -1,9 +1,9 @@
 """Edits as plain values. They refer to the original text only, so any subset can be rendered."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
+from mlmigrate.frozen import frozen
 from mlmigrate.source.text import Span
 
 
@@ -34,7 +34,7 @@ class Helper(NamedTuple):
     """These are its name and code in a module that several files share."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Code:
     parts: tuple[str | Hole, ...]
     precedence: int | None = None
@@ -43,7 +43,7 @@ class Code:
     helpers: tuple[Helper, ...] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class Edit:
     path: str
     place: int
@@ -51,12 +51,12 @@ class Edit:
     code: Code
 
 
-@dataclass(frozen=True)
+@frozen
 class Replace(Edit):
     span: Span
 
 
-@dataclass(frozen=True)
+@frozen
 class AddItem(Edit):
     """A further argument of a call, or name of an import."""
 
@@ -64,38 +64,38 @@ class AddItem(Edit):
     """The original position that a positional argument goes before. Others go last."""
 
 
-@dataclass(frozen=True)
+@frozen
 class RemoveItem(Edit):
     position: int
 
 
-@dataclass(frozen=True)
+@frozen
 class Delete(Edit):
     """A statement goes."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Insert(Edit):
     """Lines go before or after a statement."""
 
     is_after: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class Wrap(Edit):
     """Statements, from this one to `last`, go under the header `code`."""
 
     last: int
 
 
-@dataclass(frozen=True)
+@frozen
 class Transform(Edit):
     """A user's own pass over the whole text, which runs on the result of the other edits."""
 
     function: Callable[[str], str]
 
 
-@dataclass(frozen=True)
+@frozen
 class PageEdit(Edit):
     """A change to a file or a cell as a person reads it, for what is not Python."""
 
@@ -103,7 +103,7 @@ class PageEdit(Edit):
     function: Callable[[str], str]
 
 
-@dataclass(frozen=True)
+@frozen
 class Refusal(Edit):
     """The edit cannot be made here, so its finding becomes manual."""
 

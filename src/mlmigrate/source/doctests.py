@@ -3,10 +3,10 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from mlmigrate.errors import SourceError
+from mlmigrate.frozen import frozen
 from mlmigrate.source.parsing import is_older, parses
 
 _BORDER = "# migrate-example\n"
@@ -22,7 +22,7 @@ class Example(NamedTuple):
     code: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Doctest:
     text: str
     """This is the docstring as the file spells it."""

@@ -6,12 +6,13 @@ import ast
 import codecs
 import io
 import tokenize
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mlmigrate.errors import SourceError
+from mlmigrate.frozen import frozen
 from mlmigrate.source.parsing import OldSyntax, compile_error, parse, readable
 from mlmigrate.source.paths import is_notebook
 from mlmigrate.source.text import Lines, Position, offset_before
@@ -23,7 +24,7 @@ _LARGEST_CODE = 10_000_000
 _LARGEST_NOTEBOOK = 500_000_000
 
 
-@dataclass(frozen=True)
+@frozen
 class Document:
     path: str
     """The user sees this path. It is relative to the working directory, with forward slashes."""

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mlmigrate.frozen import frozen
 from mlmigrate.source import git
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ def spec_of(patterns: Iterable[str]) -> "GitIgnoreSpec":
     return GitIgnoreSpec.from_lines(patterns)
 
 
-@dataclass(frozen=True)
+@frozen
 class Ignores:
     by_git: frozenset[Path] | None = None
     """It is None where git has no say."""

@@ -7,11 +7,11 @@ import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from mlmigrate.errors import SourceError
+from mlmigrate.frozen import frozen
 from mlmigrate.source.text import Lines, Replacement, Span, replace_all
 
 DEEPEST = 2000  # levels of the tree, such as the terms of a sum
@@ -28,7 +28,7 @@ class InvalidSyntax(SourceError):
         self.line, self.cause = line, cause
 
 
-@dataclass(frozen=True)
+@frozen
 class OldSyntax:
     """This records what the syntax stage did to a file."""
 

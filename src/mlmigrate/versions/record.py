@@ -6,13 +6,14 @@ migrate's own edits remove the evidence that dated the code, so what is left nee
 import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any
 
 from packaging.version import Version
 
 from mlmigrate.errors import UsageError
+from mlmigrate.frozen import frozen
 from mlmigrate.plans.endings import Ending, Replacement
 from mlmigrate.source.discovery import display_path
 from mlmigrate.source.paths import ancestors
@@ -26,7 +27,7 @@ _ABOUT = (
 _LONGEST_LINE = 200
 
 
-@dataclass(frozen=True)
+@frozen
 class Remainder:
     """What is left in one subproject."""
 
@@ -52,7 +53,7 @@ class Remainder:
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class Record:
     data: bytes
     remainders: Sequence[Remainder]

@@ -1,11 +1,12 @@
 """Which packs run on which files, over which ranges."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 
 from packaging.version import Version
 
+from mlmigrate.frozen import frozen
 from mlmigrate.packs.installed import installed_packs
 from mlmigrate.project.requests import Request
 from mlmigrate.ranges import Origin, Range, fitted, following, proven_source
@@ -14,7 +15,7 @@ from mlmigrate.versions.record import Remainder
 from mlmigrate.versions.survey import Subproject
 
 
-@dataclass(frozen=True)
+@frozen
 class Scope:
     root: Path
     files: list[Path]

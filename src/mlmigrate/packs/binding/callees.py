@@ -2,16 +2,16 @@
 
 import ast
 from collections.abc import Collection
-from dataclasses import dataclass
 
 from mlmigrate.analysis.values import Instance, ProjectClass
+from mlmigrate.frozen import frozen
 from mlmigrate.nodes.kinds import Call, Function, Name
 from mlmigrate.packs.rules import SUBCLASS_CALL, Trigger
 
 _PARTIAL = "functools.partial"
 
 
-@dataclass(frozen=True)
+@frozen
 class Callee:
     name: str
     """Examples are `lib.f`, `lib.Class`, `lib.Class.method`, or `.method` for any receiver."""

@@ -2,15 +2,15 @@
 
 import ast
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
+from mlmigrate.frozen import frozen
 from mlmigrate.nodes.kinds import Call, Function, Subscript
 from mlmigrate.nodes.node import Node
 from mlmigrate.nodes.questions import method_called_on
 from mlmigrate.rewrite.edits import Edit
 
 
-@dataclass(frozen=True)
+@frozen
 class Place:
     value: Node
     key: Node | None = None

@@ -1,11 +1,13 @@
 """A function's parameters, as far as a row or a rule needs to know them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache
 
+from mlmigrate.frozen import frozen
 
-@dataclass(frozen=True)
+
+@frozen
 class Parameters:
     positional: tuple[str, ...] = ()
     """A name that is not among these can only be passed by keyword."""

@@ -2,9 +2,9 @@
 
 import ast
 from collections.abc import Mapping
-from dataclasses import dataclass
 from itertools import pairwise
 
+from mlmigrate.frozen import frozen
 from mlmigrate.libraries.signatures import Signature
 from mlmigrate.packs.binding.constants import is_same_code
 from mlmigrate.ranges import Range
@@ -13,7 +13,7 @@ from mlmigrate.ranges import Range
 _PLACEHOLDERS = ("None", "'deprecated'", "'deprecation'", "'warn'")
 
 
-@dataclass(frozen=True)
+@frozen
 class Evolution:
     signatures: Mapping[str, Signature]
     """Each by its first release, the oldest first."""

@@ -2,8 +2,9 @@
 
 import ast
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from mlmigrate.frozen import frozen
 from mlmigrate.impacts import Impact
 from mlmigrate.nodes.kinds import Call
 from mlmigrate.packs.binding.arguments import Arguments
@@ -31,7 +32,7 @@ KEYS = (*COMMON_KEYS, "call", "parameters", "guess", "when", "unless", "advice",
 _Values = Mapping[str, list[str]]
 
 
-@dataclass(frozen=True)
+@frozen
 class CallRow:
     terms: Terms
     names: list[str]

@@ -3,8 +3,9 @@
 import ast
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from mlmigrate.frozen import frozen
 from mlmigrate.nodes.kinds import Attribute, Call, Function
 from mlmigrate.nodes.node import Node
 from mlmigrate.packs.rules import Match, Trigger, fix, report
@@ -15,7 +16,7 @@ from mlmigrate.packs.tables.sections import Section
 KEYS = (*COMMON_KEYS, "class", "hooks", "advice")
 
 
-@dataclass(frozen=True)
+@frozen
 class HookRow:
     terms: Terms
     classes: list[str]

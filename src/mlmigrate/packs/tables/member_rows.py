@@ -3,8 +3,9 @@
 import ast
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from mlmigrate.frozen import frozen
 from mlmigrate.nodes.kinds import Attribute
 from mlmigrate.packs.binding.rewriting import holes_in
 from mlmigrate.packs.rules import Match, Trigger, fix, report
@@ -15,7 +16,7 @@ from mlmigrate.packs.tables.sections import Section
 KEYS = (*COMMON_KEYS, "class", "members", "guess", "advice")
 
 
-@dataclass(frozen=True)
+@frozen
 class MemberRow:
     terms: Terms
     classes: list[str]

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
+from mlmigrate.frozen import frozen
 from mlmigrate.nodes.node import Node
 from mlmigrate.packs.moves import Moves
 from mlmigrate.packs.rules import Match, Trigger
@@ -13,7 +13,7 @@ from mlmigrate.packs.tables.sections import Section
 KEYS = (*COMMON_KEYS, "moved", "from", "to", "names")
 
 
-@dataclass(frozen=True)
+@frozen
 class MovedRow:
     terms: Terms
     names: Mapping[str, str | None]

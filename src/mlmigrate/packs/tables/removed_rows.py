@@ -2,11 +2,11 @@
 
 import ast
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from packaging.version import Version
 
+from mlmigrate.frozen import frozen
 from mlmigrate.nodes.kinds import Attribute
 from mlmigrate.nodes.node import Node
 from mlmigrate.nodes.questions import call_of
@@ -19,7 +19,7 @@ from mlmigrate.packs.tables.sections import Section
 KEYS = ("in", "errors", "removed", "last-seen", "advice")
 
 
-@dataclass(frozen=True)
+@frozen
 class RemovedRow:
     terms: Terms
     names: list[str]

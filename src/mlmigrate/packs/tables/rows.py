@@ -1,9 +1,10 @@
 """What every `[[change]]` of a table says, whatever its kind."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from mlmigrate.errors import UsageError
+from mlmigrate.frozen import frozen
 from mlmigrate.impacts import IMPACTS, Impact
 from mlmigrate.packs.rules import Match
 from mlmigrate.packs.tables.kept import Kept
@@ -13,7 +14,7 @@ from mlmigrate.ranges import Range, is_release
 COMMON_KEYS = ("in", "rule", "silent", "doubt", "doubt-before", "note", "errors", "impact")
 
 
-@dataclass(frozen=True)
+@frozen
 class Library:
     """What a row needs to know of the table around it."""
 
@@ -26,7 +27,7 @@ class Library:
     kept: Kept
 
 
-@dataclass(frozen=True)
+@frozen
 class Terms:
     """When a row applies, and how sure it is."""
 

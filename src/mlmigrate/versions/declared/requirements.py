@@ -1,7 +1,7 @@
 """One requirement, as pip, conda, Poetry or a wheel's address spells it."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum
 from typing import Literal
 from urllib.parse import unquote
@@ -10,6 +10,7 @@ from packaging.specifiers import InvalidSpecifier, Specifier, SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
+from mlmigrate.frozen import frozen
 from mlmigrate.source.text import Span
 
 _LONGEST_VERSION = 40
@@ -44,7 +45,7 @@ class Purpose(Enum):
     BUILD = "build"
 
 
-@dataclass(frozen=True)
+@frozen
 class Requirement:
     name: str
     """It is in lower case, with hyphens. It is empty for an address that does not tell."""
