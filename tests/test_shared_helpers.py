@@ -179,3 +179,13 @@ def test_the_module_does_not_date_the_project(project):
     plan(".").write()
 
     assert tree()["a.py"] == tree()["b.py"]
+
+
+def test_it_is_imported_before_its_first_use_in_a_script_that_goes_on_importing(project):
+    script = "from tensorflow.contrib.training import HParams\nsettings = HParams()\nimport os\n"
+    lay_out(project, {"train.py": script, "test.py": script})
+
+    plan(".", {"tensorflow": "1.15"}).write()
+
+    lines = (project / "train.py").read_text().splitlines()
+    assert lines[:2] == ["from tensorflow_compat import HParams", "settings = HParams()"]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mlmigrate.rewrite.edits import Code, Edit, Helper, Insert
 from mlmigrate.rewrite.helper_modules import source_of, with_definitions
-from mlmigrate.rewrite.tidying import helper_position
+from mlmigrate.rewrite.tidying import position_for
 from mlmigrate.source.syntax import Syntax, place_of
 
 
@@ -41,7 +41,7 @@ def importing(edits: Sequence[Edit], sharing: Sharing, syntax: Syntax) -> list[E
             alias = "" if helper.name == helper.usual_name else f" as {helper.name}"
             items[sharing[helper].spelling].add(helper.usual_name + alias)
     lines = [f"from {module} import {', '.join(sorted(items[module]))}" for module in sorted(items)]
-    return [*_below_imports(lines, edits[0].path, syntax), *rest]
+    return [*_inserted(lines, position_for(shared, syntax), edits[0].path, syntax), *rest]
 
 
 def _without(edit: Edit, shared: set[Helper]) -> Edit:
@@ -51,8 +51,8 @@ def _without(edit: Edit, shared: set[Helper]) -> Edit:
     )
 
 
-def _below_imports(lines: Sequence[str], path: str, syntax: Syntax) -> Iterator[Edit]:
-    body, position = syntax.module.body, helper_position(syntax)
+def _inserted(lines: Sequence[str], position: int, path: str, syntax: Syntax) -> Iterator[Edit]:
+    body = syntax.module.body
     for line in lines:
         yield Insert(path, place_of(body[max(position - 1, 0)]), Code((line,)), position > 0)
 

@@ -9,6 +9,7 @@ from mlmigrate.rewrite.edits import (
     Code,
     Delete,
     Edit,
+    Helper,
     Insert,
     Replace,
 )
@@ -83,7 +84,7 @@ def helper_definitions(edits: Sequence[Edit], syntax: Syntax) -> Iterator[Edit]:
     helpers = dict.fromkeys(helper for edit in edits for helper in edit.code.helpers)
     parts = [part for helper in helpers for part in ("\n\n\n", *helper.code.parts)][1:]
     body, path = syntax.module.body, edits[0].path
-    if helpers and (position := helper_position(syntax)):
+    if helpers and (position := position_for(helpers, syntax)):
         last, following = body[position - 1 : position + 1]
         gap = syntax.text[syntax.span(last).end : syntax.span(following).start]
         blank_lines = len(list(takewhile(str.isspace, gap.splitlines(keepends=True)[1:])))
@@ -91,6 +92,15 @@ def helper_definitions(edits: Sequence[Edit], syntax: Syntax) -> Iterator[Edit]:
         yield Insert(path, place_of(last), padded, is_after=True)
     elif helpers:
         yield Insert(path, place_of(body[0]), Code((*parts, "\n\n")))
+
+
+def position_for(helpers: Iterable[Helper], syntax: Syntax) -> int:
+    """A script may go on importing after it has used a name that a helper takes over."""
+    position, names = helper_position(syntax), {helper.name for helper in helpers}
+    for number, statement in enumerate(syntax.module.body[:position]):
+        if any(isinstance(node, ast.Name) and node.id in names for node in ast.walk(statement)):
+            return number
+    return position
 
 
 def helper_position(syntax: Syntax) -> int:
