@@ -43,6 +43,13 @@ def holds_sentences(rows: Node, depth: int = 2) -> bool:
     return False
 
 
+def is_table_of_sentences(node: Node) -> bool:
+    """Tell whether it is an array that is made of such rows, or an item of one."""
+    whole = node.receiver if isinstance(node, Subscript) else node
+    makers = (o for o in whole.origins() if isinstance(o, Call) and o.qualname in _COPIERS)
+    return any(holds_sentences(rows) for maker in makers for rows in maker.args[:1])
+
+
 def _is_sentence(row: Node) -> bool:
     row = _uncopied(row)
     if isinstance(row, Call) and row.qualname == "builtins.map" and len(row.args) == 2:

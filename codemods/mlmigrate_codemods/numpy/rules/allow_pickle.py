@@ -13,13 +13,16 @@ from mlmigrate.api import (
     rule,
 )
 from mlmigrate_codemods.numpy.common.lists import is_ragged
+from mlmigrate_codemods.numpy.common.rows import holds_sentences, is_table_of_sentences
+
+_ERROR = "Object arrays cannot be loaded when allow_pickle=False"
 
 
 @rule(
     "numpy/allow-pickle",
     on="numpy.load()",
     changed="1.16",
-    errors=["ValueError: Object arrays cannot be loaded when allow_pickle=False"],
+    errors=[f"ValueError: {_ERROR}"],
 )
 def allow_pickle(call: Call) -> Match | None:
     """Pass `allow_pickle=True` to `np.load` where the file evidently holds Python objects.
@@ -43,6 +46,10 @@ def allow_pickle(call: Call) -> Match | None:
 
 
 def _evidence(call: Call) -> str:
+    is_entered = isinstance(call.parent.ast, ast.withitem)
+    loaded = call.parent.children()[-1] if is_entered else call
+    if call.project.has_run and any(use.has_failed_with(_ERROR) for use in (call, *loaded.uses())):
+        return "the file was seen to hold objects"
     if "encoding" in call.keywords:
         return "`encoding` matters only to pickles"
     path = call.arg(0, "file")
@@ -53,8 +60,7 @@ def _evidence(call: Call) -> str:
         return f"objects are saved under that name at {saving}"
     if not call.project.ranges["numpy"].starts_before("1.17"):
         return ""  # in code that ran without the flag, the one item is a number
-    is_entered = isinstance(call.parent.ast, ast.withitem)
-    for use in (call.parent.children()[-1] if is_entered else call).uses():
+    for use in loaded.uses():
         entry = use.parent
         is_entry = isinstance(entry, Subscript) and isinstance(entry.index.value.constant, str)
         if any(map(_is_unboxed, entry.uses() if is_entry else [use])):
@@ -104,4 +110,4 @@ def _holds_objects(node: Node) -> bool:
             dtype = origin.arg(1, "dtype")
             if (dtype and "object" in dtype.text) or any(map(is_ragged, origin.args[:1])):
                 return True
-    return is_ragged(node)
+    return is_ragged(node) or holds_sentences(node) or is_table_of_sentences(node)

@@ -1,6 +1,6 @@
 import ast
 
-from mlmigrate.api import Call, Match, Node, fix, rule
+from mlmigrate.api import Call, Match, Node, Subscript, fix, rule
 from mlmigrate_codemods.numpy.common.arrays import is_array, rank
 from mlmigrate_codemods.numpy.common.lists import (
     RAGGED_ERROR,
@@ -8,7 +8,11 @@ from mlmigrate_codemods.numpy.common.lists import (
     has_measured_rows,
     is_ragged,
 )
-from mlmigrate_codemods.numpy.common.rows import holds_sentences, rebuilt_from
+from mlmigrate_codemods.numpy.common.rows import (
+    holds_sentences,
+    is_table_of_sentences,
+    rebuilt_from,
+)
 
 _CONSTRUCTORS = ("numpy.array", "numpy.asarray", "numpy.asanyarray")
 _SAVERS = ("numpy.save", "numpy.savez", "numpy.savez_compressed")
@@ -62,7 +66,9 @@ def ragged(call: Call) -> Match | None:
             return fix(call, _MESSAGE, edit, safe=False, evidence=evidence)
         if has_measured_rows(rows):
             return _suspect(call, rows, f"the code takes the length of each row of `{rows.text}`")
-        if holds_sentences(rows):
+        # An item of an array of objects is a list again.
+        is_item = isinstance(rows, Subscript) and call.qualname in _SAVERS
+        if holds_sentences(rows) or (is_item and is_table_of_sentences(rows)):
             return _suspect(call, rows, "the rows are the words of texts, looked up one by one")
     return None
 

@@ -150,7 +150,7 @@ def _use_as_integer(quotient: Node) -> Node | None:
                 return use
             outer = use.parent
             is_sum = isinstance(outer, Operation) and outer.operator in ("+", "-", "*", "/")
-            is_carried = is_sum or isinstance(outer.ast, ast.UnaryOp)
+            is_carried = is_sum or isinstance(outer.ast, ast.UnaryOp | ast.Tuple)
             if is_carried and outer not in found and len(found) < _MOST_STEPS:
                 found.append(outer)
     return None
