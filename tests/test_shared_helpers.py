@@ -183,7 +183,7 @@ def test_the_module_does_not_date_the_project(project):
 
 def test_it_is_imported_before_its_first_use_in_a_script_that_goes_on_importing(project):
     script = "from tensorflow.contrib.training import HParams\nsettings = HParams()\nimport os\n"
-    lay_out(project, {"train.py": script, "test.py": script})
+    lay_out(project, dict.fromkeys(["train.py", "test.py"], f"{script}print(os.sep)\n"))
 
     plan(".", {"tensorflow": "1.15"}).write()
 
