@@ -96,6 +96,12 @@ def test_the_projects_log_messages_are_compared_without_their_prefix(replay):
     assert replay(logged + "logging.warning('score %d', 4)\n")[1]["first"]["line"] == 3
 
 
+def test_printed_options_are_compared_by_name(replay):
+    record("from argparse import Namespace\nprint(Namespace(epochs=3, rate=0.5))\n")
+    assert replay("from argparse import Namespace\nprint(Namespace(rate=0.5, epochs=3))\n")[0] == 0
+    assert replay("from argparse import Namespace\nprint(Namespace(rate=0.6, epochs=3))\n")[0] == 1
+
+
 def test_nothing_compared_is_not_the_same(replay):
     assert record("x = 1\n") == 2
     record("print('hello')\n")

@@ -1,5 +1,6 @@
 """Note what the project's own statements print or log. What libraries print changes with them."""
 
+import argparse
 import logging
 import sys
 
@@ -54,6 +55,11 @@ def watch_logging(session):
             _observe(session, decoded(text), session.places.current())
 
     logging.Logger.callHandlers = call_handlers
+
+
+def sort_options():
+    """Many scripts print their options, which argparse sorted by name before Python 3.9."""
+    argparse.Namespace._get_kwargs = lambda options: sorted(vars(options).items())
 
 
 def _observe(session, text, place):

@@ -24,6 +24,7 @@ def main():
     chance.watch(session)
     output = sys.stdout = printing.Output(session, sys.stdout)
     printing.watch_logging(session)
+    printing.sort_options()
     variables.watch(session)
     try:
         _run(sys.argv[2:])
