@@ -19,5 +19,7 @@ def has_upper_bound(versions: SpecifierSet) -> bool:
 def overlap(first: SpecifierSet, second: SpecifierSet) -> bool:
     """Tell whether some version satisfies both. If any does, one at or just above a bound does."""
     both = first & second
-    bounds = [Version(clause.version.removesuffix(".*")).base_version for clause in both]
-    return any(map(both.contains, ["0", *bounds, *(f"{bound}.0.0.1" for bound in bounds)]))
+    named = [Version(clause.version.removesuffix(".*")) for clause in both]
+    above = [f"{bound.base_version}.0.0.1" for bound in named]
+    candidates = ["0", *map(str, named), *(bound.base_version for bound in named), *above]
+    return any(both.contains(candidate, prereleases=True) for candidate in candidates)
