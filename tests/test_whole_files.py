@@ -208,6 +208,13 @@ def test_a_file_that_names_its_python_gets_that_one(project, wheel_data):
     assert "On Python 3.13, pip would have to build lagging" in raised.message
 
 
+def test_a_pin_does_not_fall_back_to_an_ancient_wheel(project):
+    text, (_, doubt) = migrated(project, OLD + "import dgl\n", "torch==1.4.0\ndgl==0.4.2\n")
+
+    assert "0.1.3" not in pins_in(text)["dgl"] and "2.1.0" not in pins_in(text)["dgl"]
+    assert "the pins are for Python 3.11" in doubt.message
+
+
 def test_a_python_that_the_user_chose_is_kept(project, wheel_data):
     ranges = {"python": "3.6..3.13", "numpy": "1.18"}
     old = "numpy==1.18.1\nlagging==1.0\n"
@@ -263,20 +270,35 @@ def test_a_release_that_refuses_the_new_library_moves(project, wheel_data):
     assert text.endswith("\nstrict>=1.0\neasy==1.0\n")
 
 
-def test_python_is_no_requirement_for_pip(project):
-    assert migrated(project, FLOAT, "python==3.6.12\nnumpy==1.18.1\n")[0] == "numpy==2.4.6\n"
+def test_what_was_written_for_conda_is_put_right_for_pip(project):
+    assert migrated(project, OLD, "python==3.6.12\npytorch==0.3.1\n")[0] == "torch==2.14.1\n"
 
 
 def test_a_freeze_lets_go_of_what_the_code_does_not_use(project, wheel_data):
-    unused = [f"helper{number}==1.0" for number in range(9)]
+    going = [*(f"helper{number}==1.0" for number in range(8)), "never==1.0", "promise==2.3"]
     staying = ["PyAcme==1.0", "by-name==1.0", "chumpy==0.70", "click==7.0"]
-    lines = ["numpy==1.18.1", *unused, "never==1.0", "promise==2.3", *staying]
-    code = FLOAT + "import acme\nprint('by-name')\n"
+    lines = ["numpy==1.18.1", "easy==1.0", "jupyterlab==1.0", *going, *staying]
+    code = FLOAT + "import acme, other\nprint('by-name')\n"
 
     text, (raised, *_) = migrated(project, code, "\n".join(lines))
 
-    assert text.splitlines()[1:] == [*(line.replace("==", ">=") for line in unused), *staying]
-    assert "The code does not use these, so they may follow the rest: helper0" in raised.message
+    assert text.splitlines()[1:] == ["easy>=1.0", "jupyterlab>=1.0", *staying]
+    assert "so they may follow the rest: easy and jupyterlab." in raised.message
+    assert "Put one back if it is where the code gets other from." in raised.message
+    assert raised.confidence == "likely"
+
+
+def test_a_change_that_waits_for_a_range_holds_no_pin_back(project):
+    code = "import torch\nfrom torch.autograd import Variable\n"
+    code += "def f(x, net):\n    return net(Variable(x, volatile=True))\n"
+    lay_out(project, {"a.py": code, "requirements.txt": "torch==1.7.0\n"})
+
+    first = mlmigrate.plan(".")
+    first.write()
+
+    waiting = [f.message for f in first.findings if f.waits_on]
+    assert waiting and [f.message for f in mlmigrate.plan(".").findings] == waiting
+    assert (project / "requirements.txt").read_text() == "torch==2.14.1\n"
 
 
 def test_a_fix_of_python_itself_adds_what_it_needs(project):

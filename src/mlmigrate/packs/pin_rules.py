@@ -9,8 +9,9 @@ def raise_pin(_: object) -> None:
 
     Covers requirement files, setup.py, setup.cfg, pyproject.toml, Pipfile, conda environments and
     install lines in notebooks. A file moves as a whole: every other pin that cannot stay beside the
-    raised ones, or on the target Python, moves too. The old pin is the evidence for a library's
-    changes, so it moves only together with all of them, and not with `--select` or `--ignore`.
+    raised ones, or on the target Python, moves too, or goes if nothing uses it. The old pin is the
+    evidence for a library's changes, so it moves only together with all of them, and not with
+    `--select` or `--ignore`.
     """
 
 
@@ -24,8 +25,9 @@ def unsettled(_: object) -> None:
     """Report a pin that stays, although it may not install beside those that move.
 
     migrate may have no data on the package, no release of it may fit or have a wheel, or its
-    library may not have been migrated in this run. `migrate env` asks the package index, and finds
-    what has to give way.
+    library may not have been migrated in this run. It may also have wheels only for an earlier
+    Python, which the pins are then for. `migrate env` asks the package index, and finds what has to
+    give way.
     """
 
 

@@ -24,12 +24,14 @@ def library_move(library: Library) -> Move:
 
 
 def is_built_for_one_python(found: Requirement) -> bool:
-    """Old releases mostly were, even those in pure Python, or for old system libraries."""
+    """Old releases mostly were, even those in pure Python, or for old system libraries.
+
+    A compiler or another program that somebody has pinned does not depend on Python.
+    """
     if _FOR_ANY_PYTHON.match(found.build) or not has_upper_bound(found.versions):
         return False
-    return bool(found.build) or known_packages().is_on_pypi(
-        known_packages().successor_of(found.name)
-    )
+    name, packages = known_packages().successor_of(found.name), known_packages()
+    return bool(found.build) or packages.is_on_pypi(name) or not packages.is_tool(name)
 
 
 def lower_bound_move(found: Requirement, python: Version) -> Move:

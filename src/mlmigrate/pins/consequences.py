@@ -75,7 +75,8 @@ class Consequences:
     def open_range(self, name: str, versions: SpecifierSet) -> SpecifierSet:
         """What a pin that cannot stay becomes, if no release is known to fit."""
         start = later_wheels(name, versions, self.python)
-        return self.limits_of(name) & (f">={start}" if start else "")
+        limits, later = self.limits_of(name), SpecifierSet(f">={start}" if start else "")
+        return limits & later if overlap(limits, later) else limits
 
     def _is_pinned(self, name: str) -> bool:
         return any(map(has_upper_bound, self.pins.get(name, ())))

@@ -198,7 +198,7 @@ def _project(
         for name, span in versions.items()
         if origin_of(span) is not Origin.CURRENT and _runs_whole(packs[name], request)
     ]
-    waiting = [lib for lib in running if any(change.is_deferred for change in lib.changes)]
+    waiting = [lib for lib in running if any(map(_holds_its_pin, lib.changes))]
     libraries = [library for library in running if library not in waiting]
     held = [packs[name] for name in sorted(in_use - {library.pack.name for library in libraries})]
     lists = [d.requirements for d in declarations if d.trust is Trust.PIN]
@@ -215,6 +215,7 @@ def _project(
         imported,
         {found for d in declarations for found in usage.bystanders(d.requirements)},
         lambda found: found in chosen and found.purpose is Purpose.RUN and usage.is_unused(found),
+        usage.strange_modules,
         held,
         request.environment,
     )
@@ -226,6 +227,11 @@ def _project(
         imported - {name for library in libraries for name in library.pack.history.packages},
         partial(_is_written, survey, below, modules),
     )
+
+
+def _holds_its_pin(change: Change) -> bool:
+    """One that only waits for a range does not: the record keeps the evidence for it."""
+    return change.is_deferred and not change.finding.waits_on
 
 
 def _texts(

@@ -47,7 +47,15 @@ class Usage:
             return False
         if modules := packages.modules_of(name):
             return not any(map(self._is_mentioned, modules))
-        return not self._may_be_used(found) and not self._has_import_of_unknown_origin
+        return not self._may_be_used(found) and not self.strange_modules()
+
+    def strange_modules(self) -> list[str]:
+        """Return the imported modules that neither the data nor a listed name accounts for."""
+        return sorted(
+            module
+            for module in self._unmatched - known_packages().providers.keys()
+            if not any(_resembles(module, found.name) for found in self.listed)
+        )
 
     def _may_be_used(self, found: Requirement) -> bool:
         name = _on_pypi(found)
@@ -62,14 +70,6 @@ class Usage:
         names = set(map(_on_pypi, self.listed))
         matched = {module for name in names for module in known_packages().modules_of(name)}
         return set(self.modules) - matched - sys.stdlib_module_names
-
-    @cached_property
-    def _has_import_of_unknown_origin(self) -> bool:
-        return any(
-            module not in known_packages().providers
-            and not any(_resembles(module, found.name) for found in self.listed)
-            for module in self._unmatched
-        )
 
     def _is_mentioned(self, name: str) -> bool:
         word = name.lower().replace("_", "-")

@@ -15,8 +15,8 @@ from mlmigrate.pins.libraries import Library
 from mlmigrate.pins.packages import OLDEST_PYTHON, known_packages
 from mlmigrate.pins.relaxing import floor_of
 from mlmigrate.pins.rewriting import KEEP, Move
-from mlmigrate.pins.specifiers import has_upper_bound, lower_bound
-from mlmigrate.pins.wheels import source_of
+from mlmigrate.pins.specifiers import has_upper_bound, lower_bound, overlap
+from mlmigrate.pins.wheels import has_wheel, source_of
 from mlmigrate.versions.declared.requirements import Requirement
 
 _DROP = Move(is_dropped=True)
@@ -42,6 +42,8 @@ class Listing:
     bystanders: Collection[Requirement]
     """These are the pins of a frozen environment that the code does not use."""
     is_unused: Callable[[Requirement], bool]
+    strange_modules: Callable[[], Collection[str]]
+    """It gives the imported modules whose package is not known."""
     held: Sequence[Pack]
     """The code imports these libraries, but this run may not move their pins."""
     environment: Mapping[str, Version]
@@ -49,7 +51,7 @@ class Listing:
 
 class Repinning:
     def __init__(self, listing: Listing, libraries: Sequence[Library]) -> None:
-        self._listing = listing
+        self.listing = listing
         self.libraries = libraries
         self.held = {package: pack for pack in listing.held for package in pack.history.packages}
         self.python = _target_python(libraries)
@@ -104,7 +106,7 @@ class Repinning:
     def is_loosened(self, found: Requirement) -> bool:
         """Tell whether it is a bystander that may hold back, or refuse, the packages that move."""
         name = on_pypi(found)
-        if found not in self._listing.bystanders or found.address:
+        if found not in self.listing.bystanders or found.address:
             return False
         is_in_doubt = found.style == "conda" or not known_packages().is_known(name)
         return is_in_doubt and self.consequences.can_stay(name, found.versions)
@@ -113,14 +115,19 @@ class Repinning:
         """Tell whether it goes only because no use of it was found, which may be mistaken."""
         if not _can_go(found) or found.address or self._belongs_to_the_old(found):
             return False
-        is_bystander, name = found in self._listing.bystanders, on_pypi(found)
+        is_bystander, name = found in self.listing.bystanders, on_pypi(found)
+        packages, floor = known_packages(), SpecifierSet(floor_of(found))
+        is_leftover = is_bystander and not packages.is_tool(name)
         if found.style == "conda":
-            return is_bystander and not known_packages().is_tool(name)
-        floor = SpecifierSet(floor_of(found))
-        is_in_the_way = self.left_behind_by(name) or source_of(name, floor, self.python)
-        return bool(is_in_the_way) and (is_bystander or self._listing.is_unused(found))
+            return is_leftover
+        if self.left_behind_by(name) or source_of(name, floor, self.python):
+            return is_bystander or self.listing.is_unused(found)
+        return is_leftover and not (packages.is_known(name) or has_wheel(name, floor, self.python))
 
     def left_behind_by(self, name: str) -> str | None:
+        """Return the library that it no longer fits. A pack's own target is taken to fit."""
+        if name in self.consequences.libraries:
+            return None
         leaders = self.consequences.raised.intersection(known_packages().built_for(name))
         return min(leaders, default=None)
 
@@ -139,9 +146,7 @@ class Repinning:
 
     def _pip_move(self, found: Requirement, place: Place) -> Move | None:
         if library := self.library_of(found):
-            move = library.move_for(found)
-            is_python = library.pack.is_language and found.style == "pip"  # pip cannot install it
-            return _DROP if move and is_python and _can_go(found) else move
+            return self._library_move(found, library, place)
         if found.name in self.held:
             return None
         if self._belongs_to_the_old(found):
@@ -151,6 +156,17 @@ class Repinning:
         if place is not Place.COMMAND and on_pypi(found) != found.name:
             return self._renamed(found, Move(on_pypi(found), specifier=""))
         return self._other_release(found)
+
+    def _library_move(self, found: Requirement, library: Library, place: Place) -> Move | None:
+        """People list what pip never could install: Python itself, or a library by conda's name."""
+        move, name = library.move_for(found), known_packages().name_on_pypi(found.name)
+        if found.style != "pip" or place is Place.COMMAND:
+            return move
+        if library.pack.is_language:
+            return _DROP if move and _can_go(found) else move
+        if name != found.name and not (move and move.name):
+            return self._renamed(found, replace(move or KEEP, name=name))
+        return move
 
     def _conda_move(self, found: Requirement, place: Place) -> Move | None:
         name, library = on_pypi(found), self.library_of(found)
@@ -187,7 +203,7 @@ class Repinning:
         return self._renamed(found, move)
 
     def _renamed(self, found: Requirement, move: Move) -> Move:
-        files = (file for file in self._listing.files if found in file)
+        files = (file for file in self.listing.files if found in file)
         is_listed = all(any(r.name == move.name and r != found for r in file) for file in files)
         return _DROP if is_listed and _can_go(found) else move
 
@@ -198,10 +214,10 @@ class Repinning:
         is_internal = found.style == "conda" and packages.is_conda_internal(on_pypi(found))
         if is_internal and has_upper_bound(found.versions):
             return True
-        if found in self._listing.bystanders and packages.is_only_a_dependency(found.name):
+        if found in self.listing.bystanders and packages.is_only_a_dependency(found.name):
             return True  # whatever still needs it will bring it along
         leaders = packages.dropped_with(found.name)
-        if found.name not in self._listing.imported:
+        if found.name not in self.listing.imported:
             leaders += packages.needless_after(found.name)
         return (
             packages.is_stray(found.name)
@@ -222,7 +238,8 @@ class Repinning:
         if release := consequences.chosen.get(name) or consequences.libraries.get(name):
             return Move(release=release)
         limits = consequences.open_range(name, found.versions)
-        return Move(specifier=_shortest(limits) or floor_of(found))
+        floor = SpecifierSet(floor_of(found))  # lest an ancient release be taken for its wheel
+        return Move(specifier=_shortest(limits & floor if overlap(limits, floor) else limits))
 
 
 def on_pypi(found: Requirement) -> str:

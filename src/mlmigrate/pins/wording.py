@@ -17,9 +17,21 @@ _PUBLISHED = "These come from PyPI, where their makers publish them: {}."
 _TO_PIP = "conda lacks current releases of these, so they go to the pip section: {}."
 _OLD = "These belong to the old environment, and go: {}."
 _UNUSED = "Nothing in the project uses these, and they may not install, so they go: {}."
+_STRANGE = "Put one back if it is where the code gets {} from."
 _PLAIN = "pip builds {} from source, which takes no compiler."
 _UNCHECKED = "The code's use of {} was not checked."
-_ORDER = (_NEEDED, _MOVED, _LOOSENED, _PUBLISHED, _TO_PIP, _OLD, _UNUSED, _PLAIN, _UNCHECKED)
+_ORDER = (
+    _NEEDED,
+    _MOVED,
+    _LOOSENED,
+    _PUBLISHED,
+    _TO_PIP,
+    _OLD,
+    _UNUSED,
+    _STRANGE,
+    _PLAIN,
+    _UNCHECKED,
+)
 
 
 def message(
@@ -44,6 +56,7 @@ def message(
             names[_LOOSENED if repinning.is_loosened(found) else _MOVED].append(name)
     names[_NEEDED] += added
     names[_UNCHECKED] += unchecked
+    names[_STRANGE] += repinning.listing.strange_modules() if names[_UNUSED] else ()
     sources = filter(None, map(repinning.source_for, listed))
     names[_PLAIN] += filter(known_packages().is_plain_python, sources)
     sentences = [sentence.format(_some(names[sentence])) for sentence in _ORDER if names[sentence]]
