@@ -393,3 +393,10 @@ def test_an_import_that_only_python_2_finds_is_never_unlikely(project, monkeypat
     begin_in(2019, "import nets\nprint('a', 1)\n", project, monkeypatch)
 
     assert waiting_and_unlikely() == (["python/relative-import"], [])
+
+
+def test_async_as_a_name_does_not_make_a_share_an_integer_division(project):
+    code = "hits, total = len('a'), len('ab')\naccuracy = hits / total\nf(async=True)\n"
+    lay_out(project, {"a.py": code})
+
+    assert "python/integer-division" not in {found.rule for found in mlmigrate.plan(".").findings}

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from mlmigrate.nodes.project import File
 from mlmigrate.packs.syntax_rules import invalid, old_syntax, reserved_word
@@ -18,7 +19,9 @@ def refusals(document: Document) -> Iterator[Change]:
         else "Today's Python refuses this"
     )
     for position, cause in document.refusals:
-        yield Change(finding_at(document.path, position, invalid.id, "manual", f"{lead}: {cause}."))
+        found = finding_at(document.path, position, invalid.id, "manual", f"{lead}: {cause}.")
+        # A cell that no Python takes never ran, and so blocks nothing.
+        yield Change(replace(found, impact="warning") if document.notebook else found)
 
 
 def syntax_change(document: Document) -> Change:

@@ -38,8 +38,14 @@ def is_python2(node: Node) -> bool:
 
 def is_surely_python2(node: Node) -> bool:
     """Tell whether the version is settled, so that a mere suspicion is worth a report."""
-    is_open = node.project.ranges["python"].latest.major > 2 and not node.has_old_syntax
-    return is_python2(node) and not is_open
+    return is_python2(node) and not may_be_python3(node)
+
+
+def may_be_python3(node: Node) -> bool:
+    """`async` as a name is old syntax too, but Python 3.6 still took it."""
+    if node.project.ranges["python"].latest.major == 2:
+        return False
+    return not node.has_old_syntax or "async" in module_of(node).text
 
 
 def _verdicts(_: Project) -> dict[str, bool]:

@@ -14,6 +14,7 @@ from mlmigrate.api import (
     rule,
     words,
 )
+from mlmigrate_codemods.python.common.era import may_be_python3
 from mlmigrate_codemods.python.common.fractions import has_fractional_side, is_meant_as_fraction
 from mlmigrate_codemods.python.common.nodes import callee, containers, last_word, receiving_call
 from mlmigrate_codemods.python.common.numbers import Part, divides_whole, parts_of
@@ -75,15 +76,15 @@ def integer_division(node: Operation) -> Match | None:
     if _joins_paths(node):
         return None
     edit = node.set_operator("//")
-    may_be_python3 = node.project.ranges["python"].latest.major > 2 and not node.has_old_syntax
-    if may_be_python3 and (use := _use_as_integer(node)):
+    is_open = may_be_python3(node)
+    if is_open and (use := _use_as_integer(node)):
         # Python 3 would fail there, or cut the fraction off, so the version need not be known.
         evidence = f"the quotient is needed as an integer at {use.where}"
         # But the crash must stay while another division would go on to give other numbers.
         if not node.project.shared(_has_silent_division):
             return fix(node, _MESSAGE, edit, safe=False, evidence=evidence, fits_any_source=True)
     if Part.UNKNOWN not in parts:
-        if may_be_python3 and is_meant_as_fraction(node) and not _use_as_integer(node):
+        if is_open and is_meant_as_fraction(node) and not _use_as_integer(node):
             return None
         return fix(
             node, _MESSAGE, edit, safe=Part.GUESS not in parts, evidence="both sides are integers"
@@ -95,7 +96,7 @@ def integer_division(node: Operation) -> Match | None:
     if use := _use_as_integer(node):
         evidence = f"the quotient is needed as an integer at {use.where}"
         return fix(node, _MESSAGE, edit, safe=False, evidence=evidence)
-    if may_be_python3 or is_meant_as_fraction(node) or has_fractional_side(node):
+    if is_open or is_meant_as_fraction(node) or has_fractional_side(node):
         return cannot_tell(node.left, node.right)
     advice = report(node, f"{_MESSAGE} Write `//` if both sides are integers here.")
     return cannot_tell(node.left, node.right, meanwhile=advice)

@@ -13,7 +13,8 @@ def random_stream(call: Call) -> Match | None:
     """
     if not call.args or not is_python2(call):
         return None
-    draw = next(filter(call.is_connected_to, call.project.shared(_draws)), None)
+    draws = (draw for draw in call.project.shared(_draws) if draw not in call.args[0].origins())
+    draw = next(filter(call.is_connected_to, draws), None)
     if draw is None:
         return None
     message = (

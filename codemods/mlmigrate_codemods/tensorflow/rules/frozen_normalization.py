@@ -1,7 +1,7 @@
 import ast
 import re
 
-from mlmigrate.api import Attribute, Match, Node, Project, report, rule
+from mlmigrate.api import Attribute, Call, Match, Node, Project, method_called_on, report, rule
 from mlmigrate_codemods.tensorflow.common.mentions import mentions
 from mlmigrate_codemods.tensorflow.common.objects import (
     LAYERS,
@@ -14,6 +14,7 @@ from mlmigrate_codemods.tensorflow.common.objects import (
 _NORMALISING = re.compile(r"layers\.BatchNormalization|applications\.(\w+\.)?(?!VGG)[A-Z]\w+")
 _TRAINING = ("fit", "fit_generator", "train_on_batch")
 _ANY_PART = {"layers.Layer", "layers.BatchNormalization"}
+_MAY_HOLD_ONE = {*_ANY_PART, "layers.TimeDistributed"}
 
 
 @rule("tensorflow/frozen-normalization", on=".trainable", changed="2.0", silent=True)
@@ -28,6 +29,8 @@ def frozen_normalization(flag: Attribute) -> Match | None:
     is_one_layer = all(name.startswith("layers.") for name in classes(part))
     if not kinds(part) & {*LAYERS} or (is_one_layer and not classes(part) & _ANY_PART):
         return None
+    if part.origins() and all(map(_is_plain_stack, part.origins())):
+        return None
     source = next((n for n in flag.project.shared(_sources) if n.is_connected_to(flag)), None)
     if source is None:
         return None
@@ -36,6 +39,18 @@ def frozen_normalization(flag: Attribute) -> Match | None:
         "batch's own, leave it trainable and keep its weights from the optimizer."
     )
     return report(flag, message, f"{source.where} uses `{source.text}`")
+
+
+def _is_plain_stack(model: Node) -> bool:
+    """Tell whether it is a `Sequential` whose layers are all in sight, and none normalises."""
+    if not isinstance(model, Call) or not (keras_name(model) or "").endswith("Sequential"):
+        return False
+    calls = filter(None, map(method_called_on, model.uses()))
+    layers = [layer for call in calls if call.method == "add" for layer in call.args]
+    layers += [layer for given in model.args for layer in given.children("elts") or [given]]
+    names = {keras_name(layer) or "" for layer in layers}
+    are_layers = bool(names) and all(name.startswith("layers.") for name in names)
+    return are_layers and not names & _MAY_HOLD_ONE
 
 
 def _sources(project: Project) -> list[Node]:

@@ -58,9 +58,8 @@ def _of_member(member: Attribute) -> Match:
     if not (is_listed and is_read) or member.name in table("private")["members"]:
         return cannot_tell(member.receiver)
     advice = _OWN_ADVICE.get(member.name, _COPY)
-    return report(
-        member, f"`{member.name}` was private to Keras, and is gone. {advice}", cause=_CAUSE
-    )
+    message = f"Neither the project nor today's Keras defines `{member.name}`. {advice}"
+    return report(member, message, cause=_CAUSE)
 
 
 def _of_path(node: Node, path: str) -> Match:
