@@ -54,13 +54,16 @@ class Removals:
         self._covering = cache(self._find_covering)
 
     @cached_property
-    def _rows(self) -> dict[str, Removal]:
-        rows = {name: Removal(name, *releases, False) for name, releases in self._older.items()}
-        for line in self._table.read_text("utf-8").splitlines() if self._table else ():
-            if not line.startswith("#"):
-                name, last_seen, gone_in, *marks = line.split("\t")
-                rows[name] = Removal(name, last_seen, gone_in, "stub" in marks)
+    def _rows(self) -> dict[str, str]:
+        """The other columns of each name, unparsed, since few are ever asked for."""
+        rows = {name: "\t".join(releases) for name, releases in self._older.items()}
+        lines = self._table.read_text("utf-8").splitlines() if self._table else ()
+        rows.update(line.partition("\t")[::2] for line in lines if not line.startswith("#"))
         return rows
+
+    def _row(self, name: str) -> Removal:
+        last_seen, gone_in, *marks = self._rows[name].split("\t")
+        return Removal(name, last_seen, gone_in, "stub" in marks)
 
     @property
     def names(self) -> Collection[str]:
@@ -89,9 +92,10 @@ class Removals:
 
     def _find_covering(self, path: str) -> list[Removal]:
         parts = path.split(".")
-        rows = (self._rows.get(".".join(parts[:length])) for length in range(1, len(parts) + 1))
+        starts = (".".join(parts[:length]) for length in range(1, len(parts) + 1))
+        rows = (self._row(start) for start in starts if start in self._rows)
         # A stub may share its name with a module that is still there.
-        return [row for row in rows if row and (not row.is_stub or row.name == path)]
+        return [row for row in rows if not row.is_stub or row.name == path]
 
     def match(self, node: Node) -> Match | None:
         """The node is an import, or a mention of a library's name."""

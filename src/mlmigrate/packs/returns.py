@@ -28,6 +28,7 @@ class Returns(Model):
         self._rows = rows
         self._classes = {*classes, *rows.values()} - _PRIMITIVES.keys()
         self._aliases = aliases or {}
+        self._known: dict[tuple[frozenset[str], str], tuple[Fact, ...]] = {}
 
     def canonical(self, name: str) -> str:
         # The analysis builds a dotted name word by word, so a module's alias covers its contents.
@@ -63,11 +64,17 @@ class Returns(Model):
     def _member(self, receiver: Fact, name: str) -> Facts:
         if not isinstance(receiver, LibraryObject | Object):
             return None
-        members = [f"{owner}.{name}" for owner in sorted(receiver.library_classes)]
-        results = [_instance(self._rows[member]) for member in members if member in self._rows]
-        if results and len(results) < len(members):
-            results.append(receiver.without_class())
+        classes = receiver.library_classes
+        results = self._known.get((classes, name))
+        if results is None:
+            results = self._known[classes, name] = self._look_up(classes, name)
+        if results and len(results) < len(classes):
+            return [*results, receiver.without_class()]
         return results or None
+
+    def _look_up(self, classes: frozenset[str], name: str) -> tuple[Fact, ...]:
+        members = (f"{owner}.{name}" for owner in sorted(classes))
+        return tuple(_instance(self._rows[member]) for member in members if member in self._rows)
 
 
 def _instance(class_name: str) -> Fact:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 
 from packaging.version import Version
 
+from mlmigrate.frozen import frozen
 from mlmigrate.packs.installed import installed_packs
 from mlmigrate.pins.packages import known_packages
 from mlmigrate.source.declaration_files import Format, format_of
@@ -19,7 +20,7 @@ _FOR_DEVELOPERS = re.compile(r"(?<![a-z])(dev\w*|test\w*|docs?|lint|ci|extras?|o
 _PRECEDENCE = (Format.PIP, Format.CONDA, Format.TOML, Format.SETUP_PY, Format.SETUP_CFG)
 
 
-@dataclass(frozen=True)
+@frozen
 class Need:
     name: str
     line: str
@@ -35,7 +36,7 @@ class Need:
     """This is what to do if the index does not have it."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Needs:
     python: str
     packages: Sequence[Need]

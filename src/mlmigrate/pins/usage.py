@@ -5,10 +5,10 @@ import re
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from mlmigrate.frozen import frozen
 from mlmigrate.pins.packages import known_packages
 from mlmigrate.pins.specifiers import has_upper_bound
 from mlmigrate.versions.declared.files import kind_of
@@ -21,7 +21,7 @@ _LARGEST_SCRIPT = 100_000
 _DEEPEST_SCRIPT = 3
 
 
-@dataclass(frozen=True)
+@frozen
 class Usage:
     listed: Sequence[Requirement]
     imported: Collection[str]

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
+from mlmigrate.frozen import frozen
 from mlmigrate.packs.rules import Pack
 from mlmigrate.pins import conda
 from mlmigrate.pins.consequences import Consequences
@@ -33,7 +34,7 @@ class Place(Enum):
     """A name without a version may be conda's here, and the next command may use anything."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Listing:
     """What a project lists, and what it does with it."""
 

@@ -11,7 +11,6 @@ from mlmigrate.analysis.intervals import old_end
 from mlmigrate.errors import FileError
 from mlmigrate.matching.agreement import agreed, without_trust_in_prose
 from mlmigrate.matching.collecting import Collector
-from mlmigrate.matching.repairs import repair_pack
 from mlmigrate.matching.walk import Trials
 from mlmigrate.packs.installed import installed_packs, library_names
 from mlmigrate.packs.rules import Pack
@@ -69,7 +68,8 @@ class BatchAnalyser:
         folders, repairs = self.request.library_folders, self.request.repairs
         if not (folders or repairs):
             return []
-        from mlmigrate.packs.environment.pack import environment_pack  # most runs never load it
+        from mlmigrate.matching.repairs import repair_pack  # most runs never load these
+        from mlmigrate.packs.environment.pack import environment_pack
 
         packs = [environment_pack(folders, library_names())] if folders else []
         return [*packs, repair_pack(repairs)] if repairs else packs

@@ -3,16 +3,19 @@
 from collections.abc import Collection, Mapping, Sequence
 from copy import copy
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from packaging.version import Version
 
 from mlmigrate.errors import UsageError, suggestion
 from mlmigrate.matching.passes import Pass
-from mlmigrate.matching.repairs import Repair
 from mlmigrate.packs.choosing import RuleChoice, check_patterns
 from mlmigrate.packs.installed import installed_packs
 from mlmigrate.plans.doubts import Errors, Observations
 from mlmigrate.ranges import Origin, Range, origin_of, parse_range
+
+if TYPE_CHECKING:
+    from mlmigrate.matching.repairs import Repair
 
 
 class Request:
