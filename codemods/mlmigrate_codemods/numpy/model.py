@@ -59,6 +59,7 @@ _GIVE_ARRAYS = words(
 )
 _GIVE_VECTORS = words("arange linspace flatnonzero bincount")
 _SIZE_POSITIONS = {"choice": 1, "randint": 2, "uniform": 2, "normal": 2, "random": 0}
+_RANDOM_STATE = "numpy.random.RandomState"
 _COMPARISONS = words("== != < <= > >=")
 _DEEPEST_NESTING = 4
 
@@ -91,6 +92,8 @@ class NumpyModel(Model):
         return [array(fact.dtype or seen.dtype or None, rank, cls)]
 
     def call(self, name: str, call: Invocation) -> Facts:
+        if name == _RANDOM_STATE:
+            return [LibraryObject.of_class(_RANDOM_STATE)]
         package, _, last = own_name(name).rpartition(".")
         if package not in ("numpy", "numpy.random") or call.unpacks:
             return None
@@ -100,6 +103,8 @@ class NumpyModel(Model):
     def method(self, receiver: Fact, name: str, call: Invocation) -> Facts:
         if not isinstance(receiver, Unknown) or call.unpacks:
             return None
+        if _RANDOM_STATE in receiver.library_classes:
+            return None if (drawn := _sample(name, call)) is None else [drawn]
         kind = numeric_of(receiver)
         if kind and kind.is_numpy:
             result = _method(kind, name, call, start=0)

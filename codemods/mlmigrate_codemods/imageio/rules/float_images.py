@@ -1,6 +1,6 @@
 import re
 
-from mlmigrate.api import Call, Match, fix, rule
+from mlmigrate.api import Array, Call, Match, fix, rule
 from mlmigrate_codemods.imageio.common.formats import format_written
 
 _NAME = "as_pixels"
@@ -18,12 +18,13 @@ def {name}(image):
     if low == high:
         return image.astype('uint8')
     return ((image.astype('float64') - low) / (high - low) * 255 + 0.499999999).astype('uint8')'''
+_BYTE_FORMATS = ("png", "jpg", "jpeg", "bmp", "gif")
 _MAKES_INTEGERS = re.compile(rf"uint(8|16)|ubyte|8b\(|\.byte\(|imread\(|{_NAME}")
 
 
 @rule(
     "imageio/float-images",
-    on=["imageio.imwrite()", "imageio.imsave()"],
+    on=["imageio.imwrite()", "imageio.imsave()", "imageio.mimwrite()", "imageio.mimsave()"],
     changed="2.28",
     silent=True,
     impact="crash",
@@ -32,15 +33,23 @@ _MAKES_INTEGERS = re.compile(rf"uint(8|16)|ubyte|8b\(|\.byte\(|imread\(|{_NAME}"
     clue="imageio",
 )
 def float_images(call: Call) -> Match | None:
-    """Convert floats to bytes before writing a PNG or JPEG file, as imageio used to do itself.
+    """Convert floats to bytes before writing a PNG, JPEG or GIF file, as imageio used to do itself.
 
-    An image that the code visibly makes of integers is left alone.
+    An image that the code visibly makes of integers is left alone. If the file's format cannot be
+    read from the code, it takes a crash under `migrate run`.
     """
-    image = call.arg(1, "im")
-    if image is None or format_written(call, 2) not in ("png", "jpg", "jpeg", "bmp"):
+    image = call.arg(1, "im", "ims")
+    is_refused = call.has_failed_with("Cannot handle this data type", "cannot write mode F")
+    if image is None or not (is_refused or format_written(call, 2) in _BYTE_FORMATS):
         return None
-    if any(_MAKES_INTEGERS.search(source.text) for source in (image, *image.origins())):
+    is_series = ".mim" in (call.qualname or "")
+    if is_series and not (is_refused or image.items().of(Array)):
+        return None  # frames are mostly read or rendered, and so are bytes
+    images = [image, *image.item_sources()] if is_series else [image]
+    sources = (source for each in images for source in (each, *each.origins()))
+    if not is_refused and any(_MAKES_INTEGERS.search(source.text) for source in sources):
         return None
-    edit = image.replace("{convert}({image})", convert=call.helper(_NAME, _HELPER), image=image)
+    template = "list(map({convert}, {image}))" if is_series else "{convert}({image})"
+    edit = image.replace(template, convert=call.helper(_NAME, _HELPER), image=image)
     doubt = f"`{image.text}` may hold floats; bytes pass unchanged"
     return fix(call, "Floats are no longer converted to bytes.", edit, safe=False, evidence=doubt)

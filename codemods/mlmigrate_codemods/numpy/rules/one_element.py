@@ -6,7 +6,10 @@ from mlmigrate.api import Call, Edit, Match, Node, Operation, Subscript, fix, it
 from mlmigrate_codemods.numpy.common.arrays import indices, is_array, is_int, numeric, rank
 from mlmigrate_codemods.numpy.common.facts import ARRAY
 
-CONVERTERS = ("builtins.float", "builtins.int", "math.exp", "math.log", "math.sqrt")
+CONVERTERS = (
+    *("builtins.float", "builtins.int", "numpy.float", "numpy.int"),
+    *("math.exp", "math.log", "math.sqrt"),
+)
 _MESSAGE = "An array with a dimension is no longer a number."
 _STORE_ERROR = "setting an array element with a sequence"
 _FIELD = re.compile(r"%[-+ #\d.]*([a-zA-Z%])")

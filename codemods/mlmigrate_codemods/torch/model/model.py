@@ -361,6 +361,8 @@ def _tensor_of(array: Array, grad: Grad) -> Tensor:
 
 
 def _dtype_of_data(call: Invocation, data: Value) -> Dtype:
+    if {_tensor_of(array, Grad.NO).dtype for array in data.only(Array)} == {"byte"}:
+        return "byte"
     for _ in range(4):
         data = call.items(data) if data.only(Container) else data
     kinds = {fact.type if isinstance(fact, Primitive) else None for fact in data}

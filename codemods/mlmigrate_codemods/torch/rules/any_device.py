@@ -272,7 +272,9 @@ def _is_left_on(switch: Node) -> bool:
     if not isinstance(switch, Attribute):
         return False
     alike = switch.project.mentioning(switch.name, ast.Attribute)
-    is_set = any(x.ast.attr == switch.name and isinstance(x.ast.ctx, ast.Store) for x in alike)
+    stores = (x for x in alike if x.ast.attr == switch.name and isinstance(x.ast.ctx, ast.Store))
+    # `self.cuda = args.cuda` only hands it on.
+    is_set = any(not isinstance(getattr(x.parent.ast, "value", x), ast.Attribute) for x in stores)
     return not is_set and any(default.literal in (True, 1) for default in option_defaults(switch))
 
 
