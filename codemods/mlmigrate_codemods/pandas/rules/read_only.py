@@ -1,7 +1,7 @@
 import ast
 
 from mlmigrate.api import Attribute, Call, Match, Node, Subscript, fix, report, rule
-from mlmigrate_codemods.pandas.common.frames import table
+from mlmigrate_codemods.pandas.common.frames import may_be_array, table
 
 
 @rule(
@@ -44,6 +44,8 @@ def _is_copy(frame: Node) -> bool:
 
 
 def _is_written(array: Node) -> bool:
+    if table(array) and not may_be_array(array):  # a test of its class has kept the array out
+        return False
     user = array.parent
     if isinstance(user, Subscript):
         return user.receiver == array and isinstance(user.ast.ctx, ast.Store)
