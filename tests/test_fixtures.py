@@ -5,7 +5,7 @@ import traceback
 import pytest
 from packaging.version import Version
 
-from cases import FIXTURES, all_cases, lay_out, parse_cases, read_back
+from cases import FIXTURES, all_cases, crash_cases, lay_out, parse_cases, read_back
 from devices import pretend_devices
 from expected import check_findings
 from mlmigrate.packs.installed import all_rules, installed_packs, pack_of
@@ -104,6 +104,7 @@ def test_example_in_the_manual_is_true(rule, project):
 def test_every_rule_has_cases():
     ids = {rule.id for pack in installed_packs().values() for rule in pack.rules}
     ids = {id for id in ids if not id.endswith("/signature")}  # test_signatures.py draws theirs
+    ids -= {case.rule for case in crash_cases()}
 
     assert {id for id in ids if not (FIXTURES / f"{id}.case").exists()} == set()
 
