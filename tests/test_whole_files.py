@@ -288,8 +288,8 @@ def test_a_freeze_lets_go_of_what_the_code_does_not_use(project, wheel_data):
     assert raised.confidence == "likely"
 
 
-def test_a_change_that_waits_for_a_range_holds_no_pin_back(project):
-    code = "import torch\nfrom torch.autograd import Variable\n"
+def test_a_change_that_waits_for_a_range_leaves_no_file_half_moved(project):
+    code = FLOAT + "import torch\nfrom torch.autograd import Variable\n"
     code += "def f(x, net):\n    return net(Variable(x, volatile=True))\n"
     lay_out(project, {"a.py": code, "requirements.txt": "torch==1.7.0\n"})
 

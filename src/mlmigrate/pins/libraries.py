@@ -75,6 +75,11 @@ class Library:
             return False
         return date.fromisoformat(new.date) - date.fromisoformat(old.date) < _RECENT
 
+    @property
+    def is_on_refuge(self) -> bool:
+        refuge = self.pack.history.refuge
+        return refuge is not None and refuge.release == self.span.target
+
     def owns(self, found: Requirement) -> bool:
         return found.name in self.pack.history.packages
 
@@ -84,8 +89,7 @@ class Library:
             if self.keeps_old_name:
                 return None
             return Move(new_name, self.release if found.versions else None)
-        refuge = self.pack.history.refuge
-        if refuge and refuge.release == self.span.target:  # no later release will do
+        if self.is_on_refuge:  # no later release will do
             exact = f"=={self.release}"
             return None if found.versions == exact else Move(specifier=exact)
         return Move(release=self.release) if self._is_too_low(found) else None

@@ -198,7 +198,8 @@ def _project(
         for name, span in versions.items()
         if origin_of(span) is not Origin.CURRENT and _runs_whole(packs[name], request)
     ]
-    waiting = [lib for lib in running if any(map(_holds_its_pin, lib.changes))]
+    is_edited = any(c.edits for c in own) or any(lib.span.is_recorded for lib in running)
+    waiting = [lib for lib in running if any(_holds_its_pin(c, is_edited) for c in lib.changes)]
     libraries = [library for library in running if library not in waiting]
     held = [packs[name] for name in sorted(in_use - {library.pack.name for library in libraries})]
     lists = [d.requirements for d in declarations if d.trust is Trust.PIN]
@@ -229,9 +230,12 @@ def _project(
     )
 
 
-def _holds_its_pin(change: Change) -> bool:
-    """One that only waits for a range does not: the record keeps the evidence for it."""
-    return change.is_deferred and not change.finding.waits_on
+def _holds_its_pin(change: Change, is_edited: bool) -> bool:
+    """One that waits for a range does so only in code that stays as it is.
+
+    Otherwise the file would be left half moved, and the record keeps the evidence.
+    """
+    return change.is_deferred and not (change.finding.waits_on and is_edited)
 
 
 def _texts(

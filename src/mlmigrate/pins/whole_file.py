@@ -126,8 +126,8 @@ class Repinning:
         return is_leftover and not (packages.is_known(name) or has_wheel(name, floor, self.python))
 
     def left_behind_by(self, name: str) -> str | None:
-        """Return the library that it no longer fits. A pack's own target is taken to fit."""
-        if name in self.consequences.libraries:
+        """Return the library that it no longer fits. One that is held on a refuge does fit."""
+        if any(name in lib.pack.history.packages and lib.is_on_refuge for lib in self.libraries):
             return None
         leaders = self.consequences.raised.intersection(known_packages().built_for(name))
         return min(leaders, default=None)
