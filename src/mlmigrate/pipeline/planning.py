@@ -13,6 +13,7 @@ from mlmigrate.pipeline.unchecked import limits_of
 from mlmigrate.pipeline.unlikely import set_aside
 from mlmigrate.plans.checking import edits_by_path, settle
 from mlmigrate.plans.contents import Contents
+from mlmigrate.plans.doubts import Doubt
 from mlmigrate.plans.findings import Change, Finding
 from mlmigrate.plans.plan import Plan
 from mlmigrate.plans.sharing import Sharing
@@ -168,7 +169,7 @@ class Planning:
             is_piped=bool(self.selection.contents),
             left_behind=tuple(left_behind(self._survey.subprojects, self._detected)),
             limits=replace(limits, unlikely=tuple(unlikely)),
-            doubts=tuple(dict.fromkeys(found.doubts)),
+            doubts=tuple(sorted(dict.fromkeys(found.doubts), key=Doubt.order)),
         )
 
     def _sharing_in(self, changes: Sequence[Change]) -> dict[str, Sharing]:

@@ -30,3 +30,6 @@ class Doubt:
     """The node that the rule was asked about."""
     unknowns: tuple[Expression, ...]
     """The values that the rule has to know."""
+
+    def order(self) -> tuple[str, int, Position, str]:
+        return self.place.path, self.place.start.cell or 0, self.place.start, self.rule
