@@ -12,13 +12,22 @@ from mlmigrate_codemods.tensorflow.common.objects import (
 )
 from mlmigrate_codemods.tensorflow.common.releases import KERAS_3, versions
 
-_FIELD = re.compile(r"(?<={)((?:val_)?acc|lr)(?=[:}])")
-_NEW = {"acc": "accuracy", "val_acc": "val_accuracy", "lr": "learning_rate"}
+# Each old name of a metric, with the name given to `compile`, under which it is logged now.
+_METRICS = {
+    "acc": "accuracy",
+    "mean_absolute_error": "mae",
+    "mean_absolute_percentage_error": "mape",
+    "mean_squared_error": "mse",
+}
+# Before a metric may stand `val_`, and the name of one of several outputs.
+_KEY = re.compile(rf"lr|(?P<start>(?:\w+_)??)(?P<metric>{'|'.join(_METRICS)})")
+_FIELD = re.compile(rf"(?<={{)(?:{_KEY.pattern})(?=[:}}])")
 
 
 def _texts_in(module: Node) -> list[Node]:
     constants = module.all_in_file(ast.Constant) if uses_tensorflow(module) else ()
-    return [text for text in constants if text.ast.value in _NEW or "{" in str(text.ast.value)]
+    texts = (text for text in constants if isinstance(text.ast.value, str))
+    return [text for text in texts if "{" in text.ast.value or _KEY.fullmatch(text.ast.value)]
 
 
 @rule(
@@ -32,8 +41,9 @@ def _texts_in(module: Node) -> list[Node]:
 def history_key(text: Node) -> Match | None:
     """Use today's keys in a training history, a callback's logs, `monitor` and file names.
 
-    Before 2.0, `metrics=['accuracy']` was logged as `acc`; a callback that monitors the wrong
-    key may never act. Keras 3 logs `lr` as `learning_rate`.
+    Before 2.0, `metrics=['accuracy']` was logged as `acc`, and `'mae'` as `mean_absolute_error`,
+    also after the name of an output. A callback that monitors the wrong key may never act.
+    Keras 3 logs `lr` as `learning_rate`.
 
          import keras
          model = keras.Sequential()
@@ -42,9 +52,10 @@ def history_key(text: Node) -> Match | None:
         +best = max(model.fit(x, y).history['accuracy'])
     """
     old = text.ast.value
-    if not isinstance(old, str) or not (old in _NEW or "{" in old) or not uses_tensorflow(text):
+    if not isinstance(old, str) or not uses_tensorflow(text):
         return None
-    if old in _NEW and _is_key(text):
+    is_whole_key = bool(_KEY.fullmatch(old))
+    if is_whole_key and _is_key(text):
         new = _new_key(old, text)
     elif _names_checkpoints(text):
         new = _FIELD.sub(lambda field: _new_key(field[0], text), old)
@@ -52,7 +63,7 @@ def history_key(text: Node) -> Match | None:
         return None
     if new == old:
         return None
-    edit = text.replace(repr(new)) if old in _NEW else text.replace("{new}", new=_like(new, text))
+    edit = text.replace(repr(new)) if is_whole_key else text.replace("{new}", new=_like(new, text))
     return fix(text, "Keras logs this under another name now.", edit, safe=False)
 
 
@@ -60,10 +71,13 @@ def _new_key(old: str, at: Node) -> str:
     if old in at.project.shared(_own_keys):
         return old
     if old == "lr":
-        return _NEW[old] if is_native(at) and versions(at).starts_before(KERAS_3) else old
-    metrics = at.project.shared(_metrics)
-    is_renamed = "accuracy" in metrics and "acc" not in metrics
-    return _NEW[old] if is_renamed and versions(at).starts_before("2.0") else old
+        return "learning_rate" if is_native(at) and versions(at).starts_before(KERAS_3) else old
+    key, metrics = _KEY.fullmatch(old), at.project.shared(_metrics)
+    assert key
+    new = _METRICS[key["metric"]]
+    is_own = any(f"_{old}".endswith(f"_{name}") for name in metrics)
+    is_renamed = new in metrics and not is_own
+    return key["start"] + new if is_renamed and versions(at).starts_before("2.0") else old
 
 
 def _like(new: str, old: Node) -> str:
@@ -109,6 +123,7 @@ def _metrics(project: Project) -> set[object]:
     items = [item for given in lists if given for item in given.item_sources()]
     names = [part.ast.value for i in items for part in i.walk() if type(part.ast) is ast.Constant]
     functions = [getattr(origin, "name", None) for item in items for origin in item.origins()]
+    functions += [part.ast.id for i in items for part in i.walk() if type(part.ast) is ast.Name]
     return {*names, *functions, *(item.value.constant for item in items)}
 
 

@@ -1,4 +1,4 @@
-from mlmigrate.api import Call, Match, fix, method_called_on, rule, words
+from mlmigrate.api import Call, Match, Primitive, fix, method_called_on, rule, words
 
 _BOUNDED = words(
     """Bernoulli Beta Binomial Dirichlet Exponential Gamma LogNormal Multinomial OneHotCategorical
@@ -19,6 +19,7 @@ _BAD_VALUE = ("Expected value argument", "value argument to log_prob must be a T
     impact="crash",
     symptoms=[
         "ValueError: Expected value argument ... to be within the support",
+        "ValueError: The value argument to log_prob must be a Tensor",
         "ValueError: Expected parameter ... to satisfy the constraint",
     ],
 )
@@ -26,7 +27,8 @@ def validate_args(call: Call) -> Match | None:
     """Pass `validate_args=False`, the old default, where data from outside is scored.
 
     Values are checked now, so grey pixels under a Bernoulli raise. That concerns distributions
-    with a bounded support, and any other whose check `migrate run` has seen fail.
+    with a bounded support, those that score a plain number, and any other whose check `migrate run`
+    has seen fail.
 
          pixels = torch.full((2,), 0.3)
         -score = torch.distributions.Bernoulli(0.5).log_prob(pixels)
@@ -34,11 +36,21 @@ def validate_args(call: Call) -> Match | None:
     """
     if call.passes(None, "validate_args") or call.project.has_word("default_validate_args"):
         return None
+    if scoring := _scoring_of_number(call):
+        edit, message = call.add_argument("validate_args", "False"), "A plain number raises now."
+        evidence = f"a plain number is scored at {scoring.where}"
+        return fix(call, message, edit, safe=False, evidence=evidence, fits_any_source=True)
     evidence = _reason(call)
     if evidence is None:
         return None
     edit = call.add_argument("validate_args", "False")
     return fix(call, "Values outside the support raise now.", edit, safe=False, evidence=evidence)
+
+
+def _scoring_of_number(call: Call) -> Call | None:
+    scorings = call.project.calls("log_prob")
+    plain = [each for each in scorings if each.args and each.args[0].value.only(Primitive)]
+    return next((each for each in plain if each.receiver and call in each.receiver.origins()), None)
 
 
 def _reason(call: Call) -> str | None:
