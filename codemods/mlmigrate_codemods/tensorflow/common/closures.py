@@ -1,4 +1,4 @@
-"""Losses and metrics that read tensors of the model, which only a graph can give them."""
+"""The project's own losses and metrics, and the tensors of the model that they read."""
 
 import ast
 
@@ -8,16 +8,20 @@ from mlmigrate_codemods.tensorflow.common.objects import SYMBOLIC, may_call_mode
 
 def captured_tensors(project: Project) -> list[Node]:
     """Find the symbolic tensors that the functions given to `compile` take from outside."""
-    compiles = filter(may_call_model, project.calls("compile"))
-    arguments = [call.arg(*place) for call in compiles for place in ((1, "loss"), (2, "metrics"))]
-    given = [node for whole in filter(None, arguments) for node in (whole, *whole.item_sources())]
-    functions = [
-        origin
-        for node in given
-        for origin in (node, *node.origins())
-        if isinstance(origin.ast, ast.FunctionDef | ast.Lambda)
-    ]
+    functions = [*project.shared(own_losses), *_given_to_compile(project, 2, "metrics")]
     return [node for function in functions for node in _captured_in(function)]
+
+
+def own_losses(project: Project) -> list[Node]:
+    return _given_to_compile(project, 1, "loss")
+
+
+def _given_to_compile(project: Project, position: int, name: str) -> list[Node]:
+    compiles = filter(may_call_model, project.calls("compile"))
+    arguments = filter(None, (call.arg(position, name) for call in compiles))
+    given = [node for whole in arguments for node in (whole, *whole.item_sources())]
+    origins = (origin for node in given for origin in (node, *node.origins()))
+    return [node for node in origins if isinstance(node.ast, ast.FunctionDef | ast.Lambda)]
 
 
 def _captured_in(function: Node) -> list[Node]:

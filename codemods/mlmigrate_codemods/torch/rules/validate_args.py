@@ -1,4 +1,4 @@
-from mlmigrate.api import Call, Match, Primitive, fix, method_called_on, rule, words
+from mlmigrate.api import Call, Match, Node, Primitive, fix, method_called_on, rule, words
 
 _BOUNDED = words(
     """Bernoulli Beta Binomial Dirichlet Exponential Gamma LogNormal Multinomial OneHotCategorical
@@ -38,8 +38,8 @@ def validate_args(call: Call) -> Match | None:
         return None
     if scoring := _scoring_of_number(call):
         edit, message = call.add_argument("validate_args", "False"), "A plain number raises now."
-        evidence = f"a plain number is scored at {scoring.where}"
-        return fix(call, message, edit, safe=False, evidence=evidence, fits_any_source=True)
+        sign = f"a plain number is scored at {scoring.where}"
+        return fix(call, message, edit, safe=False, evidence=sign, fits_any_source=True)
     evidence = _reason(call)
     if evidence is None:
         return None
@@ -49,8 +49,12 @@ def validate_args(call: Call) -> Match | None:
 
 def _scoring_of_number(call: Call) -> Call | None:
     scorings = call.project.calls("log_prob")
-    plain = [each for each in scorings if each.args and each.args[0].value.only(Primitive)]
+    plain = [each for each in scorings if any(map(_may_be_number, each.args[:1]))]
     return next((each for each in plain if each.receiver and call in each.receiver.origins()), None)
+
+
+def _may_be_number(value: Node) -> bool:
+    return any(fact.type in (int, float) for fact in value.value.of(Primitive))
 
 
 def _reason(call: Call) -> str | None:
