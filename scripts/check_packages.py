@@ -6,8 +6,8 @@ Each Python gets one environment with the lowest releases that [oldest] and [bes
 today's NumPy. The script prints each that does not import, and each that was not tried because
 another needs a later one. A first release that is built for one Python is left to wheels.tsv.
 
-torch, TensorFlow and JAX are not installed. Run the script on the oldest Python, with torch: the
-packages that need torch are tried there, with that one.
+torch, TensorFlow and JAX are not installed. Run the script on the oldest Python, with torch and
+torchvision: the packages that need them are tried there, with those.
 """
 
 import subprocess
@@ -80,7 +80,9 @@ def failures(python: str, firsts: Mapping[str, Version], scratch: Path) -> list[
     _uv(["pip", "install", f"--python={folder}", *options, "--requirements=-"], floors)
     site = folder / f"lib/python{python}/site-packages"
     if python == _PYTHONS[0]:
-        (site / "torch.pth").write_text(str(distribution("torch").locate_file("")), "utf-8")
+        for name in ("torch", "torchvision"):  # and none of the other packages beside them
+            for top in {file.parts[0] for file in distribution(name).files or ()} - {".."}:
+                (site / top).symlink_to(str(distribution(name).locate_file(top)))
     installed = {canonicalize_name(d.name): d for d in distributions(path=[str(site)])}
     releases = {name: installed[canonicalize_name(name)] for name in firsts}
     later = [
