@@ -7,6 +7,7 @@ from mlmigrate.api import (
     Call,
     Edit,
     Match,
+    Name,
     Node,
     Operation,
     Subscript,
@@ -195,11 +196,29 @@ def _is_named_like_a_scalar(base: Node) -> bool:
 
 
 def _is_used_as_row(node: Node) -> bool:
-    """A number had no attributes and no items."""
+    """A number had no attributes and no items, and neither had a total of numbers."""
     return any(
         attribute_on(use) or (isinstance(use.parent, Subscript) and use.parent.receiver == use)
-        for use in node.uses()
+        for use in (*node.uses(), *_uses_of_total(node))
         if use.scope == node.scope
+    )
+
+
+def _uses_of_total(term: Node) -> list[Node]:
+    """Return where the variable is read to which this term, and no other, is added."""
+    match term.parent.ast:
+        case ast.AugAssign(ast.Name(total), ast.Add()):
+            names = [n for n in term.scope.walk() if isinstance(n, Name) and n.name == total]
+            sums = [name.parent for name in names if _is_added_to(name)]
+            stores = (name.parent for name in names if isinstance(name.parent.ast, ast.Assign))
+            is_plain = all(store.child("value").literal == 0 for store in stores)
+            return names if is_plain and sums == [term.parent] else []
+    return []
+
+
+def _is_added_to(name: Node) -> bool:
+    return (
+        isinstance(name.parent, Operation) and name.parent.in_place and name.parent.operator == "+"
     )
 
 
