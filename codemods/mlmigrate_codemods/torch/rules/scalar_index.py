@@ -212,7 +212,7 @@ def _uses_of_total(term: Node) -> list[Node]:
             sums = [name.parent for name in names if _is_added_to(name)]
             stores = (name.parent for name in names if isinstance(name.parent.ast, ast.Assign))
             is_plain = all(store.child("value").literal == 0 for store in stores)
-            return names if is_plain and sums == [term.parent] else []
+            return [*names] if is_plain and sums == [term.parent] else []
     return []
 
 
