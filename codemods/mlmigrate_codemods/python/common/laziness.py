@@ -24,7 +24,7 @@ _READS_ONCE = words(
     "combinations permutations groupby izip imap ifilter izip_longest zip_longest starmap "
     "nlargest nsmallest fromiter fromkeys fsum join extend update union intersection difference "
     "issubset issuperset writelines writerow writerows executemany imap_unordered tqdm "
-    "clip_grad_norm clip_grad_norm_ ModuleList ParameterList apply_gradients"
+    "clip_grad_norm clip_grad_norm_ ModuleList ParameterList apply_gradients namedtuple"
 )
 _SHOWS = words("print str repr format pprint write info debug warning")
 _SERIALISES = words("dump dumps safe_dump")

@@ -13,7 +13,10 @@ from mlmigrate_codemods.tensorflow.common.tables import REMOVALS, lies_in, prefi
 _PRIVATE = ("tensorflow.python", TF_KERAS_SOURCE)
 _CAUSE = "The code uses something private that TensorFlow or Keras no longer has."
 _COPY = "Copy it from the release that the code was written for."
-_OWN_ADVICE = {"_make_predict_function": "`predict` builds it by itself, so drop the call."}
+_OWN_ADVICE = {
+    "_make_predict_function": "`predict` builds it by itself, so drop the call.",
+    "_make_train_function": "`fit` builds it by itself, so drop the call.",
+}
 
 
 def _names_in(module: Node) -> list[Node]:

@@ -1,3 +1,5 @@
+import ast
+
 from mlmigrate.api import Attribute, Match, Node, Project, report, rule
 from mlmigrate_codemods.torch.common.evidence import is_first_in_file
 
@@ -20,13 +22,18 @@ def batch_norm_init(layer: Node) -> Match | None:
     )
 
 
+def _is_tested_for(cls: Node) -> bool:
+    test = cls.parent.parent if cls.parent.children("elts") else cls.parent
+    return test.qualname == "builtins.isinstance" or isinstance(test.ast, ast.Compare)
+
+
 def _initialises_them(project: Project) -> bool:
     return any(
         "BatchNorm" in str(node.literal)
         or (
             isinstance(node, Attribute)
             and node.qualname in _LAYERS
-            and any(a.qualname == "builtins.isinstance" for a in node.ancestors)
+            and _is_tested_for(node)
         )
         for node in project.mentioning("BatchNorm")
     )

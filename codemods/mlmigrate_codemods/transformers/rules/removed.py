@@ -8,6 +8,7 @@ from mlmigrate_codemods.transformers.common.tables import REMOVED, lost_part
 
 _NO_TENSORFLOW = "TensorFlow and Flax support ended with 4.x. Pin that, or port the model to torch."
 _ADVICE = {
+    r"is_(tf|flax)_available": "It would always be false now, so drop the branch that it guards.",
     r"(TF|Flax)[A-Z]\w+|\w+_(tf|flax)_\w+|create_optimizer|AdamWeightDecay": _NO_TENSORFLOW,
     r"cached_path|get_from_cache|http_get|url_to_filename|hf_bucket_url": (
         "Use `huggingface_hub.hf_hub_download` for the Hub, and `torch.hub` for other URLs."
