@@ -30,10 +30,6 @@ def _is_tested_for(cls: Node) -> bool:
 def _initialises_them(project: Project) -> bool:
     return any(
         "BatchNorm" in str(node.literal)
-        or (
-            isinstance(node, Attribute)
-            and node.qualname in _LAYERS
-            and _is_tested_for(node)
-        )
+        or (isinstance(node, Attribute) and node.qualname in _LAYERS and _is_tested_for(node))
         for node in project.mentioning("BatchNorm")
     )
