@@ -41,7 +41,7 @@ class {name}(torch.optim.Optimizer):
     errors=["ImportError: cannot import name 'AdamW' from 'transformers'"],
 )
 def adamw(node: Node) -> Match | None:
-    """Write the library's `AdamW` into the file that imported it.
+    """Write the library's `AdamW` into the project.
 
     torch's has other defaults, cannot leave out the bias correction, and adds `eps` after it. On
     gradients of 1e-5 its first step is almost four times as long.
