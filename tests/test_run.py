@@ -681,3 +681,22 @@ def test_bulk_runs_from_python():
     assert Path("fleet/one/main.py").read_text() == PYTHON_2
     with pytest.raises(mlmigrate.UsageError, match="nowhere does not exist"):
         mlmigrate.run_bulk("nowhere", "out", "true")
+
+
+def test_an_error_that_a_launcher_prints_in_colour_keeps_its_place():
+    launcher = """\
+import runpy
+try:
+    runpy.run_path("main.py")
+except KeyError as error:
+    raise SystemExit(f"\\x1b[31mKeyError\\x1b[39m: {error}")
+"""
+    result = run({"main.py": "sizes = {}\nsizes['rows']\n"}, ["python", "-c", launcher])
+    assert [problem.where for problem in result.problems] == ["main.py:2"]
+
+
+def test_a_cure_is_withdrawn_if_its_error_stays():
+    code = "import random\nexec('hash = tuple')\nrandom.seed(eval('1, 2'))\n"
+    result = run({"main.py": code}, ranges={"python": "3.6"})
+    assert (result.status, result.learnt) == ("failed", ())
+    assert [finding.rule for finding in result.withdrawn] == ["python/random-seed"]
