@@ -9,7 +9,6 @@ import subprocess
 import sys
 import time
 from dataclasses import FrozenInstanceError, dataclass, field
-from importlib.metadata import entry_points
 from pathlib import Path
 
 import pytest
@@ -19,7 +18,6 @@ from commands import BIN, OLD, RANGE, shell
 from mlmigrate import plan
 from mlmigrate.cli.main import run
 from mlmigrate.frozen import frozen
-from mlmigrate.packs.entry_points import pack_entries
 from mlmigrate.pipeline import batches
 from mlmigrate.project import cache, reading, workers
 
@@ -207,7 +205,7 @@ def _descendants(pid):
     ("arguments", "unwanted"),
     [
         (["--help"], ["rich", "mlmigrate.api", "packaging"]),
-        (["."], ["libcst", "fissix", "torch", "rich", "importlib.metadata", "packaging.markers"]),
+        (["."], ["libcst", "fissix", "torch", "rich", "packaging.markers"]),
     ],
 )
 def test_what_is_not_needed_is_not_loaded(arguments, unwanted, project):
@@ -218,24 +216,6 @@ def test_what_is_not_needed_is_not_loaded(arguments, unwanted, project):
     output = subprocess.check_output([sys.executable, "-c", script], text=True)
 
     assert set(json.loads(output.splitlines()[-1])).isdisjoint(unwanted)
-
-
-def test_packs_are_found_where_importlib_finds_them(tmp_path, monkeypatch):
-    entries = {
-        "first/Acme.Packs-2.dist-info": "[c]\na = b\n[mlmigrate.packs]\n# no = no\nx = new:pack",
-        "first/tables.egg-info": "[mlmigrate.packs]\r\ny=a.b [extra]\r\n\r\n[more]\r\nz = no",
-        "second/acme_packs-1.dist-info": "[mlmigrate.packs]\nx = hidden",
-    }
-    lay_out(tmp_path, {f"{folder}/entry_points.txt": text for folder, text in entries.items()})
-    lay_out(tmp_path, {"first/tables.egg-info/PKG-INFO": "Name: tables\n"})
-    monkeypatch.syspath_prepend(tmp_path / "second")
-    monkeypatch.syspath_prepend(tmp_path / "first")
-
-    found = pack_entries.__wrapped__()
-
-    assert set(found) == {("new", "pack"), ("a.b", ""), ("mlmigrate_codemods", "")}
-    standard = entry_points(group="mlmigrate.packs")
-    assert found == [(entry.module, entry.attr or "") for entry in standard]
 
 
 @pytest.mark.parametrize("make", [frozen, dataclass(frozen=True)])

@@ -3,8 +3,7 @@
 import sys
 from collections.abc import Mapping
 
-from mlmigrate.packs.entry_points import pack_entries
-from mlmigrate.packs.listing import listed_tables
+from mlmigrate.packs.listing import listed_tables, pack_entries
 
 
 def pack_flags() -> dict[str, Mapping[str, str]]:

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from mlmigrate.errors import UsageError
 from mlmigrate.packs import pin_rules, run_rules, syntax_rules
-from mlmigrate.packs.entry_points import pack_entries
 from mlmigrate.packs.environment import manual
-from mlmigrate.packs.listing import Listing, folder_of, listed_tables
+from mlmigrate.packs.listing import Listing, folder_of, listed_tables, pack_entries
 from mlmigrate.packs.loading import load_entry, load_named, load_package
 from mlmigrate.packs.rules import Pack, Rule
 

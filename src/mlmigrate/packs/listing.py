@@ -8,12 +8,12 @@ import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import field
 from functools import cache, cached_property
+from importlib.metadata import EntryPoint, entry_points
 from importlib.util import find_spec
 from pathlib import Path
 
 from mlmigrate.errors import UsageError
 from mlmigrate.frozen import frozen
-from mlmigrate.packs.entry_points import pack_entries
 
 TABLE = "table.toml"
 _BUNDLED = "mlmigrate_codemods"
@@ -38,6 +38,12 @@ class Listing:
     @property
     def is_bundled(self) -> bool:
         return self.package.startswith(f"{_BUNDLED}.")
+
+
+@cache
+def pack_entries() -> list[EntryPoint]:
+    """Each names a `Pack`, a package with a table, or a package of such packages."""
+    return list(entry_points(group="mlmigrate.packs"))
 
 
 @cache

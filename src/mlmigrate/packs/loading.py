@@ -3,15 +3,14 @@
 import contextlib
 import importlib
 import importlib.util
-import pkgutil
 import sys
 from collections.abc import Iterator
+from importlib.metadata import EntryPoint
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
 from mlmigrate.errors import UsageError
-from mlmigrate.packs.entry_points import Entry
 from mlmigrate.packs.listing import TABLE, folder_of
 from mlmigrate.packs.rules import Pack
 from mlmigrate.packs.tables.table import Table
@@ -42,12 +41,12 @@ def load_package(package: str) -> Pack:
     return pack if isinstance(pack, Pack) else Table(folder_of(package) / TABLE).pack()
 
 
-def load_entry(entry: Entry) -> Loaded:
+def load_entry(entry: EntryPoint) -> Loaded:
     before = set(sys.modules)
-    with users_code(f"the pack {entry}"):
-        pack = pkgutil.resolve_name(str(entry))
+    with users_code(f"the pack {entry.value}"):
+        pack = entry.load()
     if not isinstance(pack, Pack):
-        raise UsageError(f"the entry point {entry} is not a Pack")
+        raise UsageError(f"the entry point {entry.value} is not a Pack")
     return Loaded([pack], _files_of(sys.modules[entry.module], before))
 
 
