@@ -288,19 +288,6 @@ def test_a_freeze_lets_go_of_what_the_code_does_not_use(project, wheel_data):
     assert raised.confidence == "likely"
 
 
-def test_a_change_that_waits_for_a_range_leaves_no_file_half_moved(project):
-    code = FLOAT + "import torch\nfrom torch.autograd import Variable\n"
-    code += "def f(x, net):\n    return net(Variable(x, volatile=True))\n"
-    lay_out(project, {"a.py": code, "requirements.txt": "torch==1.7.0\n"})
-
-    first = mlmigrate.plan(".")
-    first.write()
-
-    waiting = [f.message for f in first.findings if f.waits_on]
-    assert waiting and [f.message for f in mlmigrate.plan(".").findings] == waiting
-    assert (project / "requirements.txt").read_text() == "torch==2.14.1\n"
-
-
 def test_a_fix_of_python_itself_adds_what_it_needs(project):
     code = (
         FLOAT

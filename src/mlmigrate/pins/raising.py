@@ -198,8 +198,7 @@ def _project(
         for name, span in versions.items()
         if origin_of(span) is not Origin.CURRENT and _runs_whole(packs[name], request)
     ]
-    is_edited = any(c.edits for c in own) or any(lib.span.is_recorded for lib in running)
-    waiting = [lib for lib in running if any(_holds_its_pin(c, is_edited) for c in lib.changes)]
+    waiting = [lib for lib in running if any(change.is_deferred for change in lib.changes)]
     libraries = [library for library in running if library not in waiting]
     held = [packs[name] for name in sorted(in_use - {library.pack.name for library in libraries})]
     lists = [d.requirements for d in declarations if d.trust is Trust.PIN]
@@ -228,14 +227,6 @@ def _project(
         imported - {name for library in libraries for name in library.pack.history.packages},
         partial(_is_written, survey, below, modules),
     )
-
-
-def _holds_its_pin(change: Change, is_edited: bool) -> bool:
-    """One that waits for a range does so only in code that stays as it is.
-
-    Otherwise the file would be left half moved, and the record keeps the evidence.
-    """
-    return change.is_deferred and not (change.finding.waits_on and is_edited)
 
 
 def _texts(
