@@ -1,6 +1,7 @@
 import ast
 
 from mlmigrate.api import Call, Match, Subscript, fix, rule
+from mlmigrate_codemods.pandas.common.frames import may_be_table
 from mlmigrate_codemods.pandas.common.groups import applied_to, groups_table, picked_from
 
 
@@ -27,7 +28,9 @@ def applied_index(call: Call) -> Match | None:
         return None
     statement = applying.parent
     targets = statement.children("targets") if isinstance(statement.ast, ast.Assign) else []
-    if not any(isinstance(target, Subscript) for target in targets):
+    if not any(
+        isinstance(target, Subscript) and may_be_table(target.receiver) for target in targets
+    ):
         return None
     edit = call.add_argument("group_keys", "False")
     return fix(call, "`apply` puts the keys of the groups into the index now.", edit, safe=False)

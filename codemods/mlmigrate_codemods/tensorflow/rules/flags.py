@@ -54,11 +54,10 @@ def flags(call: Call) -> Match | None:
         if not (is_count and versions(call).earliest < Version(_ABSL)):
             return None
         return fix(call, _MESSAGE, edit, safe=False, evidence=f"`{words}` is taken for a count")
-    return (
-        None
-        if actual == "boolean" and declared == "integer"
-        else fix(call, _MESSAGE, edit, safe=True)
-    )
+    if actual == "boolean" and declared == "integer":
+        return None
+    doubt = "a value from the command line gets the new type too"
+    return fix(call, _MESSAGE, edit, safe=False, evidence=doubt)
 
 
 def _kind_of(default: Node) -> str | None:
