@@ -79,7 +79,7 @@ def attribute(node: Attribute | Subscript) -> Match | None:
     inside = {fact for wrap in wraps for fact in inner(wrap).value}
     has_rivals = any(fact not in inside and not is_wrapper(fact) for fact in model.value.known)
     if isinstance(node, Attribute):
-        if not _is_the_models(node, wraps, has_rivals):
+        if not _is_the_models(node, wraps, has_rivals) or _is_asked_for(node):
             return None
     elif has_rivals:
         return None
@@ -102,6 +102,16 @@ def _is_of_another_class(model: Node) -> bool:
             if all(name and not name.endswith(("Module", "Parallel")) for name in names):
                 return True
     return False
+
+
+def _is_asked_for(member: Attribute) -> bool:
+    """The function tests this very object for it with `hasattr`, and so copes with a wrapper."""
+    tests = (c for c in member.project.calls("builtins.hasattr") if c.scope == member.scope)
+    return isinstance(member.ast.ctx, ast.Load) and any(
+        [arg.literal for arg in test.args[1:]] == [member.name]
+        and test.args[0].is_spelt_like(member.receiver)
+        for test in tests
+    )
 
 
 def _is_the_models(node: Attribute, wraps: list[Call], has_rivals: bool) -> bool:
