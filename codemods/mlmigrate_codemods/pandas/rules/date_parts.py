@@ -28,6 +28,8 @@ def date_parts(member: Attribute) -> Match | None:
         return None
     if member.imports("polars") or not member.project.ranges["pandas"].reaches(since):
         return None
+    if any(test.qualname == "builtins.hasattr" and not holds for test, holds in member.conditions):
+        return None  # a fallback for old releases
     edit = member.replace(f"{{dates}}.{new}", dates=dates)
     doubt = "a missing date has no integer for its week" if "week." in new else ""
     return fix(member, f"`dt.{member.name}` is gone.", edit, safe=not doubt, evidence=doubt)
