@@ -22,7 +22,7 @@ _COUNT_NAME = re.compile(r"correct|count|hits|tokens|words|size|sum|^n(um)?_", r
 def reduction_for(gathered: Gathered) -> tuple[Kind, str]:
     """The result includes the evidence."""
     origins = [o for o in gathered.node.origins() if o.value.known or o not in gathered.route]
-    kinds = {origin: _kind(origin, set()) for origin in origins}
+    kinds = {origin: _kind(origin, {}) for origin in origins}
     known = {origin: kind for origin, kind in kinds.items() if kind not in ("constant", "unknown")}
     if known:
         origin = next(iter(known))
@@ -39,10 +39,15 @@ def _word(node: Node) -> str:
     return node.name if isinstance(node, Name | Attribute) else ""
 
 
-def _kind(node: Node, seen: set[Node]) -> Kind:
-    if node in seen:
-        return "constant"  # an accumulator adds nothing new the second time round
-    seen = seen | {node}
+def _kind(node: Node, seen: dict[Node, Kind]) -> Kind:
+    """Each node is worked out once, as the paths through a sum of many losses are countless."""
+    if node not in seen:
+        seen[node] = "constant"  # an accumulator adds nothing new the second time round
+        seen[node] = _kind_by_parts(node, seen)
+    return seen[node]
+
+
+def _kind_by_parts(node: Node, seen: dict[Node, Kind]) -> Kind:
     belief = tensor(node, or_number=True)
     if belief.ranks and 0 not in belief.ranks:
         return "rows"
@@ -73,7 +78,7 @@ def _is_row_count(node: Node) -> bool:
     return is_first_size or node.method in ("numel", "nelement")
 
 
-def _of_call(call: Call, seen: set[Node]) -> Kind | None:
+def _of_call(call: Call, seen: dict[Node, Kind]) -> Kind | None:
     if losses := _loss_settings(call):
         return _agreed(list(map(_of_loss, losses)))
     name, (first, rest) = name_of(call), operands(call)
