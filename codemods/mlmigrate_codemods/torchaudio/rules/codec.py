@@ -1,4 +1,4 @@
-from mlmigrate.api import Call, Match, Table, fix, rule
+from mlmigrate.api import Arguments, Call, Match, Table, rule
 
 _ROWS = Table.above(__file__).take_rows("codec")
 _CODEC = "2.9"
@@ -13,9 +13,10 @@ def {name}(path, src, sample_rate, channels_first=True):
     samples = (src.t() if channels_first else src).detach().cpu().numpy()
     keeps_floats = samples.dtype.kind == 'f' and str(path).lower().endswith('.wav')
     soundfile.write(path, samples, sample_rate, 'FLOAT' if keeps_floats else None)'''
+_OLD = ("offset", "normalization")
 # For each function: its helper, how many arguments may come by position, and the keywords.
 _HELPERS = {
-    "torchaudio.load": (_LOAD, 1, {"frame_offset", "num_frames", "channels_first"}),
+    "torchaudio.load": (_LOAD, 1, {"frame_offset", "num_frames", "channels_first", *_OLD}),
     "torchaudio.save": (_SAVE, 3, {"src", "sample_rate", "channels_first"}),
 }
 
@@ -38,6 +39,13 @@ def codec(call: Call) -> Match | None:
     helper, positions, keywords = _HELPERS[name]
     if call.unpacks or not 0 < len(call.args) <= positions or call.keywords.keys() - keywords:
         return _ROWS.match(call)
-    edit = call.function.replace("{f}", f=call.helper(f"{name.partition('.')[2]}_audio", helper))
-    doubt = "soundfile reads WAV, FLAC, Ogg and MP3, but not AAC or video"
-    return fix(call, "This needs torchcodec and FFmpeg now.", edit, safe=False, evidence=doubt)
+    arguments = Arguments(call)
+    arguments.say("This needs torchcodec and FFmpeg now.")
+    # No later run could tell that the helper is given the arguments of 0.8.
+    arguments.rename("offset", "frame_offset")
+    arguments.respell("num_frames", {"0": ""})
+    arguments.drop("normalization", ["True"], "Samples are always scaled.")
+    function = call.helper(f"{name.partition('.')[2]}_audio", helper)
+    arguments.edit(call.function.replace("{f}", f=function))
+    arguments.doubt("soundfile reads WAV, FLAC, Ogg and MP3, but not AAC or video")
+    return arguments.match()
