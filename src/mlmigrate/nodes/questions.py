@@ -1,6 +1,7 @@
 """Small questions about a node that rules of every pack ask."""
 
 import ast
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -76,6 +77,9 @@ def _members_in(syntax: Syntax) -> Iterator[str]:
     for node, name in (*variables, *functions):
         if isinstance(syntax.parents[syntax.statement_of(node)], ast.ClassDef):
             yield name
+    for call in syntax.of_class(ast.Call) if "namedtuple" in syntax.text else ():
+        if ast.unparse(call.func).endswith("namedtuple") and call.args[1:]:
+            yield from re.findall(r"\w+", ast.unparse(call.args[1]))
 
 
 def _is_stored(node: ast.Name | ast.Attribute | ast.Subscript) -> bool:
