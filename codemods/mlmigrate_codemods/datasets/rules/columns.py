@@ -14,6 +14,7 @@ from mlmigrate.api import (
 )
 
 _LIST_METHODS = words("append copy extend insert pop remove reverse sort")
+_SPLITS = words("train test validation valid val dev eval")
 _NEED_A_LIST = words("json.dump json.dumps random.shuffle numpy.random.shuffle")
 
 
@@ -36,7 +37,9 @@ def columns(node: Subscript) -> Match | None:
     """
     if not isinstance(node.ast.ctx, ast.Load) or not _is_dataset(node.receiver):
         return None
-    if not is_string(node.index) or not any(map(_needs_values, node.uses())):
+    if not is_string(node.index) or node.index.value.constant in _SPLITS:
+        return None
+    if not any(map(_needs_values, node.uses())):
         return None
     edit = node.replace("{column}[:]", column=node)
     return fix(node, "A column is read lazily now, and is no list.", edit, safe=False)
