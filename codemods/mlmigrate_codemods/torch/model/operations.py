@@ -299,7 +299,8 @@ def _other(x: Tensor, name: str, args: Arguments) -> list[Fact] | None:
         return [typed(result, "index") if name == "nonzero" else result]
     if name == "gather":
         index = args.at(1, "index")
-        shape = next((t.shape for t in index.only(Tensor)[:1] if t.rank), shapes.of_rank(x.rank))
+        rank = x.rank or None  # nobody gathers from a 0-d tensor, so its rank was misjudged
+        shape = next((t.shape for t in index.only(Tensor)[:1] if t.rank), shapes.of_rank(rank))
         return [derived(x, shape)]
     if stem in _SAME_RANK:
         is_resized = name in ("narrow", "index_select")

@@ -91,12 +91,17 @@ def _with_pairings(match: Match) -> Match:
         if pairing.edits:
             is_safe = match.is_safe and pairing.is_safe
             match = replace(match, edits=match.edits + pairing.edits, is_safe=is_safe)
-        elif pairing.is_finding:
+        elif pairing.is_finding or _is_test_for_equality(pairing.node.parent):
             advice = f"Add `keepdim=True`, and make the shapes agree at {where}."
             return report(match.node, f"{_MESSAGE} {advice}")
         else:
             match = replace(match, is_safe=False, evidence=f"it may broadcast at {where}")
     return match
+
+
+def _is_test_for_equality(node: Node) -> bool:
+    """What predictions are compared with is mostly a vector, against which they would broadcast."""
+    return isinstance(node, Operation) and node.operator in ("==", "!=")
 
 
 def _pairings(reduction: Node) -> Iterator[Match]:

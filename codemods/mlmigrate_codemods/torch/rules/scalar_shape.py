@@ -25,7 +25,7 @@ def scalar_shape(call: Call) -> Match | None:
     x = call.receiver or call.args[0]
     if tensor(x).rank != 0 or not tensor(x).has_sure_rank:
         return None
-    edit = call.replace("{x}.view(1, 1)" if adds_dimension else "{x}.numel()", x=x)
+    edit = call.replace("{x}.reshape(-1, 1)" if adds_dimension else "{x}.numel()", x=x)
     return fix(
         call,
         "This is a 0-d tensor now, with no first dimension.",
