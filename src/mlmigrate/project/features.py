@@ -11,11 +11,12 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, filterfalse
 from operator import attrgetter
 from typing import Any
 
 from mlmigrate.rewrite.spelling import BINDERS, bound_name
-from mlmigrate.source.syntax import CHILD_FIELDS, walk
+from mlmigrate.source.syntax import Syntax, walk
 
 OF_LIBRARY = "::"
 _CHECKS_VERSION = re.compile(
@@ -30,34 +31,22 @@ _SYNTAX: dict[type, str] = {
     ast.Nonlocal: "<nonlocal>",
     ast.YieldFrom: "<yield from>",
 }
-_TELLING = {ast.Import, ast.ImportFrom, ast.Name, ast.Attribute, ast.Call, ast.Subscript}
-_TELLING |= {ast.BinOp, ast.arg, ast.FunctionDef, *_SYNTAX}
-_BRANCHING = {ast.Try, ast.If, ast.IfExp}
-_BARREN = {type(None), ast.Constant, ast.alias}
+_TELLING = [*_SYNTAX, ast.FunctionDef, ast.arg, ast.Import, ast.ImportFrom, ast.BinOp]
+_TELLING += [ast.Subscript, ast.Call, ast.Attribute, ast.Name]  # the longest spelling is cited
+_BRANCHING = (ast.Try, ast.If, ast.IfExp)
 _Makers = Mapping[str, Sequence[ast.expr]]
 
 
-def features(tree: ast.Module) -> dict[str, int]:
+def features(syntax: Syntax) -> dict[str, int]:
     """Return each feature with its first line.
 
     Code that has a fallback for another version does not count.
     """
-    every: list[Any] = []
-    counted: list[Any] = []
-    _gather(tree, every, counted)
-    imported: dict[str, str] = {}
-    own: dict[str, str] = {}
-    makers: dict[str, list[ast.expr]] = defaultdict(list)
-    for node in every:
-        kind = type(node)
-        if kind is ast.Assign or kind is ast.Call:
-            _note_maker(node, makers)
-        elif kind is ast.Import or kind is ast.ImportFrom:
-            imported |= {str(bound_name(a)): _target(node, a, is_bound=True) for a in node.names}
-        elif kind in BINDERS and (name := bound_name(node)):
-            own[name] = ""
-    telling = [node for node in counted if type(node) in _TELLING]
-    names, found = imported | own, dict[str, int]()
+    branches = (node for kind in _BRANCHING for node in syntax.of_class(kind))
+    portable = {node for branch in filter(_is_portable, branches) for node in walk(branch)}
+    nodes = chain.from_iterable(map(syntax.of_class, _TELLING))
+    telling: list[Any] = list(filterfalse(portable.__contains__, nodes))
+    names, makers, found = _meanings(syntax), _makers(syntax), dict[str, int]()
     for node in sorted(telling, key=attrgetter("lineno"), reverse=True):
         if type(node) is not ast.Name and type(node) is not ast.Attribute:
             for feature in _features_of(node, names, makers):
@@ -68,25 +57,15 @@ def features(tree: ast.Module) -> dict[str, int]:
     return {feature: line for feature, line in found.items() if feature not in own_methods}
 
 
-def _gather(top: ast.AST, every: list[Any], counted: list[Any]) -> None:
-    """List the nodes from the last to the first. Those under a fallback are not counted."""
-    pending: list[Any] = [top]
-    while pending:
-        node = pending.pop()
-        kind = type(node)
-        if kind in _BARREN:
-            continue
-        if kind in _BRANCHING and node is not top and _is_portable(node):
-            _gather(node, every, [])
-            continue
-        every.append(node)
-        counted.append(node)
-        for field in CHILD_FIELDS[kind]:
-            value = getattr(node, field)
-            if type(value) is list:
-                pending += value
-            else:
-                pending.append(value)
+def _meanings(syntax: Syntax) -> dict[str, str]:
+    """Return what each imported name means, and nothing for each that the file binds itself."""
+    aliases = syntax.of_class(ast.alias)
+    imported = {
+        str(bound_name(alias)): _target(syntax.parents[alias], alias, is_bound=True)
+        for alias in reversed(aliases)
+    }
+    binders = chain(*map(syntax.of_class, BINDERS - {ast.alias}))
+    return imported | dict.fromkeys(filter(None, map(bound_name, binders)), "")
 
 
 def _is_portable(node: ast.AST) -> bool:
@@ -99,7 +78,7 @@ def _is_portable(node: ast.AST) -> bool:
     return bool(_CHECKS_VERSION.search(" ".join(words)))
 
 
-def _target(statement: ast.Import | ast.ImportFrom, alias: ast.alias, is_bound: bool) -> str:
+def _target(statement: ast.AST, alias: ast.alias, is_bound: bool) -> str:
     if isinstance(statement, ast.ImportFrom):
         return "" if statement.level else f"{statement.module}.{alias.name}"
     return alias.name.partition(".")[0] if is_bound and not alias.asname else alias.name
@@ -127,13 +106,16 @@ def _features_of(node: ast.AST, names: dict[str, str], makers: _Makers) -> Itera
             yield _SYNTAX[type(node)]
 
 
-def _note_maker(node: ast.AST, makers: dict[str, list[ast.expr]]) -> None:
-    """Note the functions that a variable gets its values from, and the classes it is tested for."""
-    match node:
-        case ast.Assign([ast.Name(name)], value):
-            makers[name].append(value.func if isinstance(value, ast.Call) else value)
-        case ast.Call(ast.Name("isinstance"), [ast.Name(name), cls]):
-            makers[name].append(cls)
+def _makers(syntax: Syntax) -> _Makers:
+    """Return the functions that each variable gets values from, and the classes tested for."""
+    makers: dict[str, list[ast.expr]] = defaultdict(list)
+    for node in (*syntax.of_class(ast.Assign), *syntax.of_class(ast.Call)):
+        match node:
+            case ast.Assign([ast.Name(name)], value):
+                makers[name].append(value.func if isinstance(value, ast.Call) else value)
+            case ast.Call(ast.Name("isinstance"), [ast.Name(name), cls]):
+                makers[name].append(cls)
+    return makers
 
 
 def _method(function: ast.expr, names: dict[str, str], makers: _Makers) -> str:

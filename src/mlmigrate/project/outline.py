@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mlmigrate.analysis.scopes import statements_in
 from mlmigrate.analysis.summary import Import
 from mlmigrate.project.features import features
-from mlmigrate.source.syntax import walk
+from mlmigrate.source.syntax import Syntax, walk
 
 
 class Outline(NamedTuple):
@@ -16,15 +16,15 @@ class Outline(NamedTuple):
     features: dict[str, int]
 
 
-def outline(tree: ast.Module, text: str) -> Outline:
+def outline(syntax: Syntax) -> Outline:
     imports = []
-    for node in statements_in(tree.body, into_scopes=True):
+    for node in statements_in(syntax.module.body, into_scopes=True):
         if isinstance(node, ast.Import):
             imports += [Import(alias.name, 0) for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             imports += [Import(f"{node.module or ''}.{a.name}", node.level) for a in node.names]
-    paths = map(_search_path, walk(tree) if "sys.path" in text else ())
-    return Outline(imports, [path for path in paths if path is not None], features(tree))
+    paths = map(_search_path, walk(syntax.module) if "sys.path" in syntax.text else ())
+    return Outline(imports, [path for path in paths if path is not None], features(syntax))
 
 
 def _search_path(node: ast.AST) -> str | None:

@@ -17,9 +17,9 @@ from mlmigrate.project.trees import Trees
 from mlmigrate.project.workers import Workers
 from mlmigrate.source.discovery import Selection, display_path
 from mlmigrate.source.document import Document, read, read_bytes
-from mlmigrate.source.parsing import DEEPEST, heavy_work
+from mlmigrate.source.parsing import DEEPEST, Parsed, heavy_work
 from mlmigrate.source.paths import is_notebook
-from mlmigrate.source.syntax import is_too_deep
+from mlmigrate.source.syntax import Syntax
 
 Progress = Callable[[str, int, int], None]
 """It is called with a stage's name, how many of its steps are done, and how many there are."""
@@ -140,9 +140,10 @@ def _load(trees: Trees, file: tuple[str, Path, bytes], compiles: bool = False) -
     try:
         with heavy_work():
             document, tree = read(*file, is_known_to_compile=compiles)
-            if not is_too_deep(tree):
-                trees.keep(document, tree)
-                return document, outline(tree, document.text)
+            syntax = Syntax(document.text, Parsed(tree))
+            if syntax.depth < DEEPEST:
+                trees.keep(document, syntax)
+                return document, outline(syntax)
     except SourceError as error:
         return FileError(file[0], str(error))
     except (RecursionError, MemoryError):  # the parser's own limits

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
-from mlmigrate.source.parsing import DEEPEST, Parsed, parse
+from mlmigrate.source.parsing import Parsed, parse
 from mlmigrate.source.text import LINE_END, Lines, Replacement, Span, replace_all
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
@@ -43,24 +43,6 @@ def walk(top: ast.AST) -> Iterator[ast.AST]:
                 nodes += value if type(value) is list else (value,)
 
 
-def is_too_deep(tree: ast.Module) -> bool:
-    # Depth takes length, so only long statements have to be walked.
-    level: list[Any] = [tree]
-    for depth in range(DEEPEST):
-        values = (getattr(node, field) for node in level for field in CHILD_FIELDS[type(node)])
-        children = (child for v in values for child in (v if type(v) is list else [v]) if child)
-        level = [child for child in children if _may_hold(child, DEEPEST - depth)]
-        if not level:
-            return False
-    return True
-
-
-def _may_hold(node: Any, levels: int) -> bool:
-    if not hasattr(node, "end_lineno") or node.end_lineno > node.lineno:
-        return True
-    return bool(node.end_col_offset - node.col_offset >= levels - 2)
-
-
 def place_of(node: Any) -> int:
     """Return a key for a node that survives parsing the file again.
 
@@ -93,17 +75,21 @@ class Syntax:
         """The keys are in source order, as far as `ast` keeps it."""
         self._by_place: dict[int, ast.AST] = {}
         self._by_class: dict[type, list[Any]] = defaultdict(list)
-        self._adopt(self.module)
+        self.depth = self._adopt(self.module)
+        """The number of levels below the module."""
 
-    def _adopt(self, parent: ast.AST) -> None:
+    def _adopt(self, parent: ast.AST) -> int:
+        parents, by_class, below = self.parents, self._by_class, 0
         for field in CHILD_FIELDS[type(parent)]:
             value = getattr(parent, field)
             for child in value if type(value) is list else (value,):
                 if child is not None:
-                    self.parents[child] = parent
-                    self._by_class[type(child)].append(child)
-                    if CHILD_FIELDS[type(child)]:
-                        self._adopt(child)
+                    kind = type(child)
+                    parents[child] = parent
+                    by_class[kind].append(child)
+                    if CHILD_FIELDS[kind] and (depth := self._adopt(child)) > below:
+                        below = depth
+        return below + 1
 
     @cached_property
     def _by_line(self) -> dict[int, list[ast.AST]]:
