@@ -282,12 +282,22 @@ def test_a_stray_script_dates_only_itself(others, is_edited, project):
     assert divided == ({"a.py", "old.py"} if is_edited else {"old.py"})
 
 
+BY_CLASS = """def f(x):
+    if isinstance(x, torch.Tensor):
+        return {of_tensor}
+    elif isinstance(x, numpy.number):
+        return x.item()
+"""
+
+
 @pytest.mark.parametrize(
     ("code", "is_torch"),
     [
         ("numpy.load('a').item()", False),
         ("x = numpy.ones(1)\nx.item()", False),
         ("def f(x):\n    return x.item() if isinstance(x, numpy.number) else x", False),
+        (BY_CLASS.format(of_tensor="x.tolist()"), False),
+        (BY_CLASS.format(of_tensor="x.item()"), True),
         ("x = torch.ones(1)\nx.item()", True),
         ("def f(loss):\n    return loss.item()", True),
     ],

@@ -10,7 +10,7 @@ A method of what plainly came from a library is marked with that, as in `numpy::
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, filterfalse
 from operator import attrgetter
 from typing import Any
@@ -34,7 +34,33 @@ _SYNTAX: dict[type, str] = {
 _TELLING = [*_SYNTAX, ast.FunctionDef, ast.arg, ast.Import, ast.ImportFrom, ast.BinOp]
 _TELLING += [ast.Subscript, ast.Call, ast.Attribute, ast.Name]  # the longest spelling is cited
 _BRANCHING = (ast.Try, ast.If, ast.IfExp)
-_Makers = Mapping[str, Sequence[ast.expr]]
+
+
+class _Makers:
+    """The functions that a file's variables get their values from, and the classes tested for."""
+
+    def __init__(self, syntax: Syntax) -> None:
+        self._parents = syntax.parents
+        self._anywhere: dict[str, list[ast.expr]] = defaultdict(list)
+        self._in_branch: dict[str, dict[ast.AST, ast.expr]] = defaultdict(dict)
+        for node in (*syntax.of_class(ast.Assign), *syntax.of_class(ast.Call)):
+            match node:
+                case ast.Assign([ast.Name(name)], ast.Call(maker) | maker):
+                    self._anywhere[name].append(maker)
+                case ast.Call(ast.Name("isinstance"), [ast.Name(name), cls]):
+                    self._anywhere[name].append(cls)
+                    if isinstance(branch := syntax.parents[node], ast.If):
+                        self._in_branch[name] |= dict.fromkeys(branch.body, cls)
+
+    def of(self, variable: ast.Name) -> Sequence[ast.expr]:
+        """Under `if isinstance(variable, cls)`, only that class counts."""
+        tested = self._in_branch.get(variable.id, {})
+        node: ast.AST | None = variable
+        while tested and node:
+            if node in tested:
+                return [tested[node]]
+            node = self._parents.get(node)
+        return self._anywhere.get(variable.id, ())
 
 
 def features(syntax: Syntax) -> dict[str, int]:
@@ -46,7 +72,7 @@ def features(syntax: Syntax) -> dict[str, int]:
     portable = {node for branch in filter(_is_portable, branches) for node in walk(branch)}
     nodes = chain.from_iterable(map(syntax.of_class, _TELLING))
     telling: list[Any] = list(filterfalse(portable.__contains__, nodes))
-    names, makers, found = _meanings(syntax), _makers(syntax), dict[str, int]()
+    names, makers, found = _meanings(syntax), _Makers(syntax), dict[str, int]()
     for node in sorted(telling, key=attrgetter("lineno"), reverse=True):
         if type(node) is not ast.Name and type(node) is not ast.Attribute:
             for feature in _features_of(node, names, makers):
@@ -106,25 +132,13 @@ def _features_of(node: ast.AST, names: dict[str, str], makers: _Makers) -> Itera
             yield _SYNTAX[type(node)]
 
 
-def _makers(syntax: Syntax) -> _Makers:
-    """Return the functions that each variable gets values from, and the classes tested for."""
-    makers: dict[str, list[ast.expr]] = defaultdict(list)
-    for node in (*syntax.of_class(ast.Assign), *syntax.of_class(ast.Call)):
-        match node:
-            case ast.Assign([ast.Name(name)], value):
-                makers[name].append(value.func if isinstance(value, ast.Call) else value)
-            case ast.Call(ast.Name("isinstance"), [ast.Name(name), cls]):
-                makers[name].append(cls)
-    return makers
-
-
 def _method(function: ast.expr, names: dict[str, str], makers: _Makers) -> str:
     if not isinstance(function, ast.Attribute):
         return ""
     receiver = function.value
     found: Sequence[ast.expr] = [receiver.func] if isinstance(receiver, ast.Call) else ()
     if isinstance(receiver, ast.Name):
-        found = makers.get(receiver.id, ())
+        found = makers.of(receiver)
     libraries = {_dotted(maker, names).partition(".")[0] for maker in found}
     library = libraries.pop() if len(libraries) == 1 else ""
     mark = f"{library}{OF_LIBRARY}" if library not in ("", "builtins") else ""
