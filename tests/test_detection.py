@@ -340,6 +340,20 @@ def begin_in(year, code, project, monkeypatch):
         commit_on(f"{year}-06-0{day}", {"a.py": f"{code}# {day}\n"}, project, monkeypatch)
 
 
+def test_a_pin_that_was_raised_after_the_last_work_leaves_the_version_open(project, monkeypatch):
+    code = "import torch\ndef warp(x, grid):\n    return torch.nn.functional.grid_sample(x, grid)\n"
+    commit_on(
+        "2019-06-01", {"a.py": code, "requirements.txt": "torch==1.1.0"}, project, monkeypatch
+    )
+    commit_on("2023-01-10", {"requirements.txt": "torch==1.13.1"}, project, monkeypatch)
+
+    assert interval() == "1.1..1.13"
+    assert [f.line for f in mlmigrate.plan(".").findings if "align_corners" in f.message] == [3]
+
+    commit_on("2023-01-11", {"a.py": f"{code}# tried\n"}, project, monkeypatch)
+    assert interval() == "1.13..1.13"
+
+
 def waiting_and_unlikely():
     report = json.loads(json_report(mlmigrate.plan("."), None))
     waiting = [found["rule"] for found in report["findings"] if found["waits_on"]]

@@ -9,7 +9,7 @@ from packaging.version import Version
 
 from mlmigrate.ranges import fitted
 from mlmigrate.versions.clues import Clue
-from mlmigrate.versions.dates import Dates, date_hints
+from mlmigrate.versions.dates import Dates, date_hints, doubts_about_pins
 from mlmigrate.versions.declared.files import Trust
 from mlmigrate.versions.estimates import Estimate, estimate
 
@@ -28,7 +28,7 @@ def estimate_together(clues: Mapping[Pack, Sequence[Clue]], dates: Dates) -> dic
     for pack in sorted(clues, key=lambda pack: (not pack.is_language, bool(pack.follows))):
         hints = _newest_python(alone) if pack.is_language else _from_python(pack, python)
         implied = _oldest_python(alone) if pack.is_language else _from_leaders(pack, estimates)
-        found = [*clues[pack], *implied]
+        found = [*clues[pack], *implied, *doubts_about_pins(pack, dates, clues[pack])]
         others = [*hints, *_from_followers(pack, alone), *date_hints(pack, dates)]
         estimates[pack.name] = estimate(found, pack.releases, others)
         python = estimates[pack.name] if pack.is_language else python

@@ -15,7 +15,7 @@ from mlmigrate.project.reading import Sources
 from mlmigrate.rewrite.helper_modules import holds_helpers
 from mlmigrate.source.discovery import Selection
 from mlmigrate.source.document import Document
-from mlmigrate.source.git import days_of_work, first_date, last_code_date
+from mlmigrate.source.git import days_of_work, first_date, last_code_date, last_commit_date
 from mlmigrate.source.paths import ancestors, is_notebook
 from mlmigrate.source.text import locate
 from mlmigrate.versions.clues import Clue, code_clues, declared_clues
@@ -68,6 +68,7 @@ class Survey:
         libraries = {name for group in set(sources.groups.values()) for name in group.libraries}
         self._packs = installed_packs().imported_by(libraries)
         self._date = cache(last_code_date)
+        self._touched = cache(last_commit_date)
         self._days = cache(days_of_work)
         self._begun = cache(lambda root: first_date(root, FEWEST_DAYS - is_committed))
         self._is_committed = is_committed
@@ -221,7 +222,7 @@ class Survey:
         }
         root = next((root for root in self._roots if home.is_relative_to(root)), None)
         begun = self._begun(root) if root else None
-        dates = Dates(begun, None if self._is_committed else self._date(home))
+        dates = Dates(begun, None if self._is_committed else self._date(home), self._touched(home))
         estimates = estimate_together(clues, dates)
         firm = {pack: [c for c in own if c.trust is not Trust.PROSE] for pack, own in clues.items()}
         for name, proven in estimate_together(firm, dates).items() if firm != clues else ():
