@@ -88,15 +88,16 @@ def _store(node: Subscript) -> Match | None:
     frame, name = found
     labels = getattr(table(frame), "rows", None)
     is_label = is_mask(rows) or (labels in ("range", "int") and not isinstance(rows.ast, ast.Slice))
+    takes_list = False
     if indexer in ("loc", "at") or (not indexer and (is_label or isinstance(rows.literal, str))):
-        by_label = "at" if _fills_cell_with_list(node) else "loc"
-        template = f"{{frame}}.{indexer or by_label}[{{rows}}, {{name}}]"
+        takes_list = indexer != "loc" and _fills_cell_with_list(node)
+        accessor = indexer or ("at" if takes_list else "loc")
+        template = f"{{frame}}.{accessor}[{{rows}}, {{name}}]"
     elif (indexer or isinstance(rows.ast, ast.Slice)) and frame.is_pure:
         template = f"{{frame}}.{indexer or 'iloc'}[{{rows}}, {{frame}}.columns.get_loc({{name}})]"
     else:
         return report(node, _ADVICE)
     edit = node.replace(template, frame=frame, rows=rows, name=name)
-    takes_list = ".at[" in template and _fills_cell_with_list(node)
     room = allowing_objects(node.statement, frame, name) if takes_list else None
     return fix(node, _MESSAGE, edit, *filter(None, [room]), safe=False)
 
