@@ -3,7 +3,7 @@
 import ast
 import re
 
-from mlmigrate.api import Attribute, Call, Code, Function, Node, Object, Project, end_of
+from mlmigrate.api import Attribute, Call, Code, Function, Instance, Node, Object, Project, end_of
 from mlmigrate_codemods.torch.model.layers import is_wrapper
 
 DATA_PARALLEL = "torch.nn.DataParallel"
@@ -17,7 +17,32 @@ def wraps_of(node: Node) -> list[Call]:
     if not any(map(is_wrapper, node.value.of(Object))):
         return []
     wraps = {wrap: None for maker in _makers(node) for wrap in _behind(maker, set())}
-    return [wrap for wrap in wraps if not _always_precedes(node, wrap)]
+    return [w for w in wraps if not (_always_precedes(node, w) or _is_of_other_model(node, w))]
+
+
+def _is_of_other_model(part: Node, wrap: Call) -> bool:
+    """A function that unwraps seems to give each of its callers the models of all of them."""
+    if not isinstance(part, Attribute) or not (model := _given_to_unwrapper(part.receiver)):
+        return False
+    owners = [
+        _given_to_unwrapper(target.receiver) or target.receiver
+        for target in wrap.statement.children("targets")
+        if isinstance(target, Attribute) and target.name == part.name
+    ]
+    return bool(owners) and not any(_models_in(model) & _models_in(owner) for owner in owners)
+
+
+def _given_to_unwrapper(node: Node) -> Node | None:
+    if not isinstance(node, Call) or len(node.args) != 1:
+        return None
+    is_unwrapper = any(_is_bare_choice(step) for callee in node.callees for step in callee.walk())
+    return node.args[0] if is_unwrapper else None
+
+
+def _models_in(node: Node) -> set[object]:
+    insides = (inner(wrap) for maker in _makers(node) for wrap in _behind(maker, set()))
+    models = [node] if node.value.of(Instance) else insides
+    return {fact for model in models for fact in model.value.of(Instance)}
 
 
 def _makers(node: Node) -> list[Node]:
