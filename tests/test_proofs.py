@@ -21,7 +21,7 @@ NOT_RUN = {
         """nltk/resources spacy/pipeline-name timm/default-weights torchtext/spacy-pipeline"""
     ),
     "the result needs a package that tests/libraries.txt lacks": words(
-        """datasets/load-metric gensim/old-default gym/atari nltk/moved torchtext/retired"""
+        """gensim/old-default gym/atari nltk/moved torchtext/retired"""
     ),
     "only a run finds it, as a test of `migrate run` shows": words(
         "matplotlib/refused-keyword sklearn/column-names"
