@@ -2,8 +2,9 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import product
 
 from mlmigrate.analysis.values import Fact, Imported, Object, ProjectClass
 from mlmigrate.nodes.node import Node
@@ -31,16 +32,16 @@ class _Index:
         self._for_name = cache(self._find_for_name)
         self._listing = cache(self._find_listing)
 
-    def candidates(self, file: File) -> Iterator[Candidate]:
+    def candidates(self, file: File, skipped: Container[Rule]) -> Iterator[Candidate]:
         """A pair comes once for each of the rule's triggers that the node fits."""
-        for kind, rules in self._by_class.items():
-            for node in file.nodes_of_class(kind):
-                for rule in rules:
-                    yield node, rule
+        for kind, every in self._by_class.items():
+            if rules := [rule for rule in every if rule not in skipped]:
+                yield from product(file.nodes_of_class(kind), rules)
         if self._by_name or self._tables:
             for place, named in self._named(file):
                 for rule in named:
-                    yield file.node(place), rule
+                    if rule not in skipped:
+                        yield file.node(place), rule
 
     def _named(self, file: File) -> Iterator[tuple[ast.AST, Sequence[Rule]]]:
         terms, cells, of_class = file.unit.summary.places, file.unit.cells, file.syntax.of_class
@@ -100,7 +101,7 @@ class _Index:
         return [rule for table, rule in self._tables if name and table.has(name)]
 
 
-index_of = lru_cache(64)(_Index)  # files and batches mostly have the same rules
+index_of = lru_cache(64)(_Index)  # batches mostly have the same rules
 
 
 def _is_copy(mention: Node) -> bool:

@@ -47,18 +47,19 @@ class Dispatcher:
         self._rules = rules
         self._trials = trials
         self._earlier = earlier or Trials(())
-        self._fresh = [rule for rule in rules if rule not in self._earlier.rules]
+        self._fresh = tuple(rule for rule in rules if rule not in self._earlier.rules)
+        self._index = index_of(self._fresh)
 
     def candidates(self, file: File) -> list[Candidate]:
         earlier, wanted = self._earlier, self._trials.rules
         repeats = earlier.worth_repeating.get(file.path, ())
         found = [(file.node(node), rule) for node, rule in repeats if rule in wanted]
         is_met = cache(partial(_passes, file))  # many rules have the same test
-        fresh = tuple(rule for rule in self._fresh if not rule.only_if or is_met(rule.only_if))
-        found += index_of(fresh).candidates(file)
+        skipped = {rule for rule in self._fresh if rule.only_if and not is_met(rule.only_if)}
+        found += self._index.candidates(file, skipped)
         narrowed: dict[Narrowing, list[Rule]] = defaultdict(list)
-        for rule in fresh:
-            if rule.only_at:
+        for rule in self._fresh:
+            if rule.only_at and rule not in skipped:
                 narrowed[rule.only_at].append(rule)
         for rule in self._rules if earlier.unsure_narrowings else ():
             if rule.only_at and (file.path, rule.only_at) in earlier.unsure_narrowings:

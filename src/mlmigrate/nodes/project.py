@@ -7,6 +7,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache, cached_property
+from itertools import filterfalse
 from pathlib import Path
 from types import UnionType
 from typing import Any, TypeVar, cast
@@ -102,7 +103,7 @@ class Project:
         for file in self._solved.files.values():
             held = [cell.facts for cell in file.unit.cells]
             distinct = dict(zip(map(id, held), held, strict=True))  # many cells share one tuple
-            for key in distinct.keys() - verdicts.keys():
+            for key in filterfalse(verdicts.__contains__, distinct):
                 verdicts[key] = any(map(test, distinct[key]))
             if any(map(verdicts.get, distinct)):
                 for node, term in file.unit.summary.places.items():
