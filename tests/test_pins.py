@@ -91,7 +91,9 @@ def test_what_a_fix_needs_is_added(name, old, new, project):
 
 def test_lock_files_and_dockerfiles_are_reported(project):
     lock = '[[package]]\nname = "torch"\nversion = "0.3.1"\n'
-    lay_out(project, {"a.py": OLD, "uv.lock": lock, "Dockerfile": "RUN pip install torch==0.3.1"})
+    lock += '[[package]]\nname = "numpy"\nversion = "1.13.0"\n'
+    files = {"uv.lock": lock, "Dockerfile": "RUN pip install torch==0.3.1"}
+    lay_out(project, {"a.py": f"import numpy\n{OLD}", **files})
 
     plan = mlmigrate.plan(".")
 

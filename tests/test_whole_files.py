@@ -15,6 +15,7 @@ from commands import OLD, shell
 from mlmigrate.packs.installed import installed_packs
 from mlmigrate.pins import ties, wheels
 from mlmigrate.pins.packages import known_packages
+from mlmigrate.report.unchecked import not_checked
 
 FLOAT = "import numpy as np\nx = np.float(1)\n"
 BERT = "from pytorch_pretrained_bert import BertTokenizer\nprint(BertTokenizer)\n"
@@ -111,12 +112,16 @@ def test_a_library_whose_version_another_dictates_is_freed(project):
     assert text.endswith("\nh5py\n")
 
 
-def test_all_that_cannot_be_told_is_one_finding(project):
+def test_all_that_cannot_be_told_is_listed_as_not_checked(project):
     others = "git+https://example.org/acme.git@v1\nacme-tools==0.1\ngit+https://example.org/more\n"
 
-    _, (_, doubt) = migrated(project, FLOAT, f"numpy==1.18.1\n{others}")
+    lay_out(project, {"a.py": FLOAT, "requirements.txt": f"numpy==1.18.1\n{others}"})
 
-    assert doubt.line == 2 and "still install: acme, acme-tools, more." in doubt.message
+    plan = mlmigrate.plan(".")
+
+    assert plan.findings == plan.fixes
+    (said,) = (line for line in not_checked(plan) if line.startswith("`requirements.txt:2`"))
+    assert "still install: acme, acme-tools, more." in said
 
 
 @pytest.mark.parametrize(
@@ -146,12 +151,10 @@ def test_the_old_environment_is_one_that_the_code_has_not_outgrown(project):
     assert {"torch==1.6.0", "torchvision==0.7.0"} <= set(lines)
 
 
-def test_a_package_without_data_is_reported(project):
-    text, (_, doubt) = migrated(project, FLOAT, "numpy==1.18.1\nloose\nacme-tools==0.1\n")
+def test_a_package_without_data_stays(project):
+    text, (_,) = migrated(project, FLOAT, "numpy==1.18.1\nloose\nacme-tools==0.1\n")
 
     assert text.endswith("\nloose\nacme-tools==0.1\n")
-    assert (doubt.confidence, doubt.line) == ("manual", 3)
-    assert ": acme-tools." in doubt.message
 
 
 def test_a_library_that_the_run_leaves_out_keeps_its_pin_and_is_reported(project):

@@ -19,12 +19,14 @@ class Doubt(NamedTuple):
     about: Requirement
     message: str
     impact: Impact = "crash"
+    is_caveat: bool = False
+    """No fault is known, so it goes under what was not checked."""
 
 
 def doubts_about(
     staying: Mapping[Requirement, Move], repinning: Repinning, names_conda_forge: bool
 ) -> Iterator[Doubt]:
-    """Each known fault is reported at its line, and all that is unknown in one finding."""
+    """Each known fault is reported at its line, and all that is unknown in one caveat."""
     unknown = []
     for found, move in staying.items():
         advice = None if names_conda_forge or move.goes_to_pip else _conda_advice(found, repinning)
@@ -41,7 +43,7 @@ def doubts_about(
         names = ", ".join(found.name or found.repository for found in unknown)
         command = "env --build" if any(found.is_source for found in unknown) else "env"
         message = f"migrate cannot tell whether these still install: {names}."
-        yield Doubt(unknown[0], f"{message} `migrate {command}` finds out.", "warning")
+        yield Doubt(unknown[0], f"{message} `migrate {command}` finds out.", "warning", True)
 
 
 def _fault(found: Requirement, repinning: Repinning) -> str | None:

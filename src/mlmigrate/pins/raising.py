@@ -1,6 +1,7 @@
 """The changes that move a project's pins along with its code."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -113,11 +114,20 @@ class _Project:
             yield from self._doubts(declaration, moves)
 
     def _locked(self, declaration: Declaration) -> Iterator[Change]:
-        advice = "Lock it again." if declaration.trust is Trust.LOCK else "Raise it here too."
-        for library in (*self.libraries, *self.waiting):
-            message = f"{wording.needs([library.title])} {advice}"
-            for found in _outdated(declaration, library)[:1]:
+        """One command renews a whole lock file, whereas a Dockerfile is edited line by line."""
+        lagging = {
+            library.title: found
+            for library in (*self.libraries, *self.waiting)
+            for found in _outdated(declaration, library)[:1]
+        }
+        if declaration.trust is not Trust.LOCK:
+            for title, found in lagging.items():
+                message = f"{wording.needs([title])} Raise it here too."
                 yield _reported(declaration, found, locked.id, message)
+        elif lagging:
+            first = min(lagging.values(), key=lambda found: found.whole.start)
+            message = f"{wording.needs(list(lagging))} Lock it again."
+            yield _reported(declaration, first, locked.id, message)
 
     def _raising(self, declaration: Declaration, moves: _Moves) -> Change | None:
         added = list(self._added(declaration.requirements))
@@ -164,8 +174,9 @@ class _Project:
             if not any(library.owns(found) for library in self.waiting)
         }
         names_conda_forge = "conda-forge" in declaration.text
-        for found, message, impact in doubts_about(staying, self.repinning, names_conda_forge):
-            yield _reported(declaration, found, unsettled.id, message, impact)
+        for doubt in doubts_about(staying, self.repinning, names_conda_forge):
+            change = _reported(declaration, doubt.about, unsettled.id, doubt.message, doubt.impact)
+            yield replace(change, is_caveat=doubt.is_caveat)
         cause = next((found for found in self.choice.causes if found in staying), None)
         if cause and not any(found.name == "python" for found in wording.repinned(moves)):
             message = f"{wording.earlier_python(self.choice)} Use that one, or `migrate env`."
