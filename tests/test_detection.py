@@ -381,7 +381,7 @@ def test_what_went_long_before_the_commits_is_listed_as_not_checked(project, mon
 @pytest.mark.parametrize("doubt", ["late fix", "imported", "shallow", "old name"])
 def test_a_history_that_cannot_tell_leaves_the_finding(doubt, project, monkeypatch):
     if doubt == "imported":
-        commit_on("2021-06-01", {"a.py": RESIZE}, project, monkeypatch)
+        commit_on("2020-09-01", {"a.py": RESIZE}, project, monkeypatch)
     else:
         begin_in(2019 if doubt == "late fix" else 2022, RESIZE, project, monkeypatch)
     if doubt == "late fix":
@@ -517,10 +517,27 @@ def test_the_last_release_that_a_readme_names_is_the_likely_one(project):
 @pytest.mark.parametrize("is_connected", [False, True])
 def test_an_old_spelling_speaks_only_for_connected_files(is_connected, project, monkeypatch):
     lay_out(project, {"old.py": "import a\n" * is_connected + OLD})
-    code = "import torch\ntorch.nn.functional.upsample(torch.tensor(x), 2, mode='bilinear')\n"
+    lay_out(project, {f"{n}.py": "import torch\n" for n in range(12)})  # so that it dates nothing
+    code = "import torch\ntorch.nn.functional.upsample(x, 2, mode='bilinear')\n"
     begin_in(2019, code, project, monkeypatch)
 
     assert ("torch/align-corners" in waiting_and_unlikely()[0]) == is_connected
+
+
+def test_an_old_spelling_beside_a_newer_one_is_a_leftover(project, monkeypatch):
+    code = "import torch\ntorch.autograd.Variable(x, volatile=flag)\ntorch.nn.BatchNorm1d(2)\n"
+    begin_in(2020, f"{code}torch.nn.functional.gelu(x)\n", project, monkeypatch)
+
+    assert waiting_and_unlikely() == ([], ["torch/batch-norm-init"])
+
+
+@pytest.mark.parametrize(("kernel", "is_unlikely"), [("python3", True), ("python2", False)])
+def test_a_kernel_of_python_3_makes_python_2_unlikely(kernel, is_unlikely, project):
+    cell = {"cell_type": "code", "source": HALVING, "metadata": {}, "outputs": []}
+    book = {"nbformat": 4, "metadata": {"kernelspec": {"name": kernel}}, "cells": [cell]}
+    lay_out(project, {"a.ipynb": json.dumps(book)})
+
+    assert waiting_and_unlikely()[is_unlikely] == ["python/integer-division"]
 
 
 def test_what_would_only_tidy_does_not_wait(project):

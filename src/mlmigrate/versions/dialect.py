@@ -20,6 +20,7 @@ PYTHON_2 = Version("2.7")
 _FEWEST_FILES = 2
 _SMALL_PROJECT = 3  # files
 _ENCODING = re.compile(r"\A(.*\n)?.*coding[:=]")
+_PYTHON_3_KERNEL = re.compile(r'"kernelspec": *\{[^{}]*"name": *"python3"')
 _HABITS = {
     "asks for python3": re.compile(r"\A#!.*python3"),
     "imports `six`": re.compile(r"(?m)^(from|import) six\b"),
@@ -77,6 +78,8 @@ def python_3_habit(document: Document) -> str:
     text = document.text
     if document.old_syntax:
         return ""
+    if document.notebook and _PYTHON_3_KERNEL.search(document.notebook.json):
+        return "names the kernel `python3`"
     if not (text.isascii() or document.notebook or _ENCODING.match(text)):
         return "is not ASCII and names no encoding"
     if "print(" in text and "print_function" not in text:

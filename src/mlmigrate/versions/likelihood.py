@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _PYTHON_3 = Version("3.6")  # what it lacks is a sign of Python 2
 _LAG = timedelta(days=91)  # by which an installation may trail the releases
-_LAG_OF_AN_IMPORT = timedelta(days=730)  # a commit or two may bring code that is much older
+_LAG_OF_AN_IMPORT = timedelta(days=365)  # a commit or two may bring code that is much older
 
 
 class LikelyStart(NamedTuple):
@@ -49,16 +49,21 @@ def _from_language_history(pack: Pack, days: Sequence[str]) -> LikelyStart | Non
     return found and found._replace(release=_PYTHON_3)
 
 
-def _from_history(pack: Pack, clues: Iterable[Clue], days: Sequence[str]) -> LikelyStart | None:
+def _from_history(pack: Pack, clues: Sequence[Clue], days: Sequence[str]) -> LikelyStart | None:
     """Code fits the releases of the time when it was worked on, not that of a stray late fix.
 
     If it has older spellings than that, the late work was no upgrade, and only its start counts.
+    An old spelling beside one that needs a later release is a leftover, which says no more.
     """
     found = _worked_on(pack, days, _late(days))
     ceiling = min((clue.high for clue in clues if clue.high), default=None)
     if not (found and ceiling and ceiling < found.release):
         return found
     found = _worked_on(pack, days, 0)
+    code = (clue for clue in clues if clue.trust is None)
+    floor = max((LikelyStart(clue.low, clue.text) for clue in code if clue.low), default=None)
+    if found and floor and floor.release > ceiling:
+        return max(found, floor)
     return found and found._replace(release=min(found.release, ceiling))
 
 
@@ -70,7 +75,9 @@ def _late(days: Sequence[str]) -> int:
 def _worked_on(pack: Pack, days: Sequence[str], number: int) -> LikelyStart | None:
     if not days:
         return None
-    lag = _LAG if len(days) >= FEWEST_DAYS else _LAG_OF_AN_IMPORT
+    lag = _LAG
+    if len(days) < FEWEST_DAYS:  # people change their Python less often than their libraries
+        lag = _LAG_OF_AN_IMPORT * (2 if pack.is_language else 1)
     release = installed_on(pack, days[number], lag)
     reason = f"the code was worked on until {days[number]} or later"
     return LikelyStart(release, reason) if release else None
