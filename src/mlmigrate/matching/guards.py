@@ -20,7 +20,8 @@ class Reach(Enum):
 
 # Code catches these for a full GPU, a singular matrix or the end of its data.
 _ORDINARY_ERRORS = {"RuntimeError", "StopIteration"}
-_PROBE_ERRORS = {"ImportError", "ModuleNotFoundError", "AttributeError", "Exception"}
+_IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError", "Exception"}
+_PROBE_ERRORS = _IMPORT_ERRORS | {"AttributeError"}
 _LONGEST_ATTEMPT = 2  # statements in a `try` that has a fallback
 
 
@@ -61,13 +62,39 @@ class Guards:
             if inner in body and (raised & caught or (is_import and "Exception" in caught)):
                 # A handler around a whole program is no fallback for one of its lines.
                 return len(body) <= _LONGEST_ATTEMPT or is_import
+            if inner in body and caught & _IMPORT_ERRORS and self._follows_lost_import(inner, body):
+                return True
+            if isinstance(inner.ast, ast.ExceptHandler) and self._catches_nothing(inner.ast, body):
+                return True
             if isinstance(inner.ast, ast.ExceptHandler) and len(body) <= _LONGEST_ATTEMPT:
                 is_probe = not inner.ast.type or _caught(inner.ast) & _PROBE_ERRORS
+                if is_probe and all(map(self._finds_its_name, body)):
+                    return True
                 if is_probe and any(self._is_newer(n) for line in body for n in line.walk()):
                     return True
                 if "TypeError" in _caught(inner.ast) and _is_second_try(node, body):
                     return True
         return False
+
+    def _catches_nothing(self, handler: ast.ExceptHandler, body: list[Node]) -> bool:
+        """Tell whether it waits only for an import to fail, and all of them work on the target."""
+        if not _caught(handler) or _caught(handler) - {"ImportError", "ModuleNotFoundError"}:
+            return False
+        aliases = [node for line in body for node in line.walk() if isinstance(node.ast, ast.alias)]
+        return bool(aliases) and all(self._imports(alias.import_path or "") for alias in aliases)
+
+    def _follows_lost_import(self, statement: Node, body: list[Node]) -> bool:
+        """Tell whether the attempt ends at its first line on the target, as it was meant to."""
+        first = body[0]
+        if statement == first or len(body) > _LONGEST_ATTEMPT:
+            return False
+        aliases = first.children("names") if isinstance(first.ast, ast.Import) else ()
+        return any(self._checks.has(alias.import_path) is False for alias in aliases)
+
+    def _finds_its_name(self, statement: Node) -> bool:
+        """Tell whether it only looks up a name that the library still has."""
+        path = statement.child("value").import_path if _only_looks_up(statement) else None
+        return bool(path and self._pack.removed and self._imports(path))
 
     def _is_newer(self, node: Node) -> bool:
         attribute = f".{node.name}" if isinstance(node, Attribute) else None

@@ -37,6 +37,8 @@ def alias_behind(file: SolvedFile, mention: ast.AST) -> ast.alias | None:
             return None
         # The two sides of a version check may take one thing from its old and its new home.
         paths = {file.alias_path(alias) for alias in aliases if not binds_top(file, alias)}
+        if isinstance(file.parent(file.parent(aliases[0])), ast.Try):  # the rest may be fallbacks
+            paths |= {word for alias in aliases if binds_top(file, alias)}
         return aliases[0] if len(paths) <= 1 else None
     for star in reversed([alias for alias in speller.aliases if alias.name == "*"]):
         if file.solver.names.imported(f"{file.alias_path(star)}.{word}").name == qualname:
