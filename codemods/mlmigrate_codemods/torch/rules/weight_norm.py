@@ -18,7 +18,8 @@ def weight_norm(call: Call) -> Match | None:
     pickled whole, so an edit would break what reads the model elsewhere.
     """
     message = (
-        "`weight_norm` is deprecated, but works. The one in `parametrizations` loads old "
-        "checkpoints, but saves other keys and has no `weight_g`."
+        "`weight_norm` is deprecated. Take it from `torch.nn.utils.parametrizations`, which loads "
+        "old checkpoints. Then read `weight_g` as `parametrizations.weight.original0`, and replace "
+        "`remove_weight_norm(m)` with `parametrize.remove_parametrizations(m, 'weight')`."
     )
     return report(call, message) if is_first_in_file(call.function, [_NAME]) else None

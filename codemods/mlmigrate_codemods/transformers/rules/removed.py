@@ -8,6 +8,12 @@ from mlmigrate_codemods.transformers.common.tables import REMOVED, lost_part
 
 _NO_TENSORFLOW = "TensorFlow and Flax support ended with 4.x. Pin that, or port the model to torch."
 _ADVICE = {
+    r"model_parallel_utils|get_device_map|assert_device_map": (
+        "It served `parallelize`. Remove that, and give `from_pretrained` a `device_map`."
+    ),
+    r"find_pruneable_heads_and_indices": (
+        "Only head pruning used it. Remove `prune_heads`, or copy this from 4.50 if you prune."
+    ),
     r"DataCollatorForWholeWordMask": (
         "Use `DataCollatorForLanguageModeling(whole_word_mask=True)`, which needs `offset_mapping`."
     ),
