@@ -30,6 +30,7 @@ def outcomes(rule, code, project):
         ),
         ("torch/variable", f"{MIXED}net(Variable(torch.ones(2), volatile=True))\n"),
         ("python/pickle-encoding", f"{CACHE}pickle.dump(rows, open(path, 'wb'))\n"),
+        ("python/lists", "nets = {'a': 1}\nprint(nets.keys())\n"),
         ("python/round", "import math\nside = int(round(math.sqrt(area)))\n"),
         ("python/lists", "nets = {'a': 1}\nparser.add_argument('--net', choices=nets.keys())\n"),
         ("python/integer-division", "steps = len('abc') / 2\nprint(int(steps))\n"),

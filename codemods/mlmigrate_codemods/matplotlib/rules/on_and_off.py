@@ -1,6 +1,6 @@
 from packaging.version import Version
 
-from mlmigrate.api import Call, Match, fix, report, rule
+from mlmigrate.api import Call, Match, fix, rule
 
 _FLAGS = {"on": "True", "true": "True", "off": "False", "false": "False"}
 _ALWAYS_TRUE = Version("3.1")
@@ -31,5 +31,5 @@ def on_and_off(call: Call) -> Match | None:
         return None
     message = "The string 'off' counts as true now."
     if call.project.ranges["matplotlib"].earliest >= _ALWAYS_TRUE:
-        return report(call, f"{message} It did so when this was written too. Pass False if meant.")
+        return None  # it did so when the code was written, too
     return fix(call, message, *edits, safe=True)

@@ -1,12 +1,13 @@
 import re
 
-from mlmigrate.api import Call, Match, fix, is_opaque, report, rule
+from mlmigrate.api import Call, Match, Node, fix, is_opaque, report, rule
 
 _UNITS = {"H": "h", "BH": "bh", "CBH": "cbh", "T": "min", "S": "s", "L": "ms", "U": "us", "N": "ns"}
 _PERIODS = _UNITS | {"A": "Y"}
 _OFFSETS = _UNITS | {name: f"{name}E" for name in ("M", "BM", "SM", "CBM", "Q", "BQ", "Y", "BY")}
 _OFFSETS |= {"A": "YE", "BA": "BYE", "AS": "YS", "BAS": "BYS"}
 _ALIAS = re.compile(r"(?<![A-Za-z])(?<![A-Z]-)[A-Z]+(?![A-Za-z])")  # not the `DEC` of `Q-DEC`
+_PERIOD_MAKERS = ("pandas.period_range", "pandas.Period", "pandas.PeriodIndex", "to_period")
 # Each has the position of its frequency, and the aliases that have changed for it.
 _TAKERS = {
     **{f"pandas.{kind}_range": (3, _OFFSETS) for kind in ("date", "bdate", "timedelta")},
@@ -45,6 +46,8 @@ def frequency(call: Call) -> Match | None:
     if owner and not (is_pandas or is_opaque(owner, "pandas")):
         return None
     position, aliases = _TAKERS[call.qualname or f".{call.method}"]
+    if owner and call.method in ("asfreq", "resample", "shift") and _holds_periods(call, owner):
+        aliases = _PERIODS
     given = call.arg(position, "freq", "rule", "window")
     if given is None or not isinstance(old := given.value.constant, str):
         return None
@@ -60,3 +63,11 @@ def frequency(call: Call) -> Match | None:
         return report(call, message)
     is_safe = not owner or bool(is_pandas and is_same_for_periods)
     return fix(call, message, given.replace(repr(new)), safe=is_safe)
+
+
+def _holds_periods(call: Call, owner: Node) -> bool:
+    """`how` means something only for periods."""
+    if call.method == "asfreq" and "how" in call.keywords:
+        return True
+    makers = [isinstance(o, Call) and (o.qualname or o.method) for o in owner.origins()]
+    return bool(makers) and all(maker in _PERIOD_MAKERS for maker in makers)

@@ -46,7 +46,8 @@ def text_dtype(node: Operation) -> Match | None:
 
 def _knows_text(test: Node) -> bool:
     others = (node for node in test.parent.walk() if isinstance(node.ast, ast.Compare))
-    return any(
+    names = (node.name for node in test.parent.walk() if isinstance(node, Attribute))
+    return "StringDtype" in names or any(
         side.literal in ("str", "string") for o in others for side in o.children("comparators")
     )
 

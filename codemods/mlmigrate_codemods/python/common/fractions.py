@@ -46,7 +46,7 @@ def is_meant_as_fraction(quotient: Operation) -> bool:
             return True
     if last_word(receiving_call(outer)) in _TAKES_FRACTIONS:
         return True
-    targets = outer.parent.children("targets") or quotient.children("target")
+    targets = outer.parent.children("targets") or outer.children("target")  # as of `+=`
     return any(_words_of(target) & _QUOTIENTS for target in targets)
 
 

@@ -42,6 +42,8 @@ class Need(NamedTuple):
     is_proved: bool = True
     fails: bool = False
     """It raises an error on every Python 3, so the file's age does not matter."""
+    is_shown: bool = False
+    """The items are only printed."""
 
 
 def need_for_list(call: Call, kind: Kind) -> Need | None:
@@ -129,7 +131,7 @@ def _need_in_call(use: Node, call: Call, kind: Kind) -> Need | None:
     if word in _SHOWS and _is_in_error_message(call):
         return None
     if word in _SHOWS or word in _SERIALISES or name == "isinstance":
-        return Need(use, f"is given to `{word}`")
+        return Need(use, f"is given to `{word}`", is_shown=word in ("print", "pprint"))
     is_stored = name in (".append", ".get", ".setdefault") and kind != "iterator"
     if kind == "range" or is_stored:
         return None

@@ -12,6 +12,7 @@ from mlmigrate.api import (
     rule,
     start_of,
 )
+from mlmigrate_codemods.python.common.era import is_python2
 from mlmigrate_codemods.python.common.nodes import variables
 
 
@@ -45,6 +46,8 @@ def exception_variable(use: Name) -> Match | None:
     if handler is None or not isinstance(use.ast.ctx, ast.Load):
         return None
     if handler not in use.ancestors:
+        if not is_python2(use):
+            return None  # it was unbound when the code was written, too
         advice = "Assign it to another variable inside the block."
         return report(use, f"`{use.name}` is unbound after its `except` block now. {advice}")
     kinds = [

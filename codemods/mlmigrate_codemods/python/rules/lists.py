@@ -71,6 +71,8 @@ def lists(call: Call) -> Match | None:
         return None
     if not need.is_proved and may_be_python3(call):
         return cannot_tell(call)  # most readers go through it once, as they did through a list
+    if need.is_shown and _KINDS[name] == "view" and may_be_python3(call):
+        return cannot_tell(call)  # a printed view still shows its items
     is_tuple = name == "filter" and containers(call.args[-1]) == {"tuple"}
     edit = call.replace("tuple({x})" if is_tuple else _list_template(call), x=call)
     message = f"`{name.lstrip('.')}` no longer gives a list."

@@ -17,13 +17,19 @@ def random_stream(call: Call) -> Match | None:
     if not call.args or not is_python2(call):
         return None
     draws = (draw for draw in call.project.shared(_draws) if draw not in call.args[0].origins())
-    draw = next(filter(call.is_connected_to, filter(_may_split, draws)), None)
+    draw = next((d for d in draws if _may_split(d) and _may_share_process(call, d)), None)
     if draw is None:
         return None
     message = (
         "This seed gives other draws than in Python 2. Save any split that must stay the same."
     )
     return report(call, message, f"`{draw.text}` at {draw.where}")
+
+
+def _may_share_process(seed: Call, draw: Call) -> bool:
+    """Two notebooks do not, even if they import the same module."""
+    are_notebooks = seed.path.endswith(".ipynb") and draw.path.endswith(".ipynb")
+    return seed.path == draw.path if are_notebooks else seed.is_connected_to(draw)
 
 
 def _may_split(draw: Call) -> bool:

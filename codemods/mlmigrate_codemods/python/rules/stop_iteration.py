@@ -49,6 +49,8 @@ def _may_run_out(call: Node) -> bool:
         "python"
     ].starts_before("3.7"):
         return False
+    if any(callee(source) == "iter" for source in call.children("args")):
+        return False  # `next(iter(items))` takes the first item, and ends no loop
     loops = (outer for outer in call.ancestors if isinstance(outer.ast, ast.While))
     return any(loop.child("test").literal in (True, 1) for loop in loops)
 

@@ -1,4 +1,4 @@
-from mlmigrate.api import Call, Match, fix, report, rule
+from mlmigrate.api import Call, Match, Node, fix, report, rule
 
 _MODES = ("zeros", "reflect", "replicate", "circular")
 
@@ -24,8 +24,17 @@ def padding_mode(call: Call) -> Match | None:
     if mode is None or not isinstance(name, str) or name == "zeros":
         return None
     if name == "circular":
+        padding = call.arg(4, "padding")
+        if padding is None or padding.literal == 0 or _follows_version(padding):
+            return None
         return report(mode, "Circular padding was the total for both sides. Halve `padding`.")
     message = f"`{name}` was ignored, and the padding was zeros."
     if name in _MODES:  # which ported code may mean
         return report(mode, f"{message} Write `'zeros'` to keep the results and old weights.")
     return fix(mode, message, mode.replace("'zeros'"), safe=True, fits_any_source=True)
+
+
+def _follows_version(padding: Node) -> bool:
+    """As in `1 if torch.__version__ >= '1.5' else 2`, where the author has seen to the change."""
+    tests = (test for origin in padding.origins() for test, _ in origin.conditions)
+    return any("__version__" in test.text for test in tests)

@@ -162,10 +162,17 @@ def _judge_by_use(node: Subscript, base: Node) -> Match | None:
         fits = _is_unwrapped(node.receiver, base) and not any(gathered_operands(base, set()))
         return fix(node, message, first, safe=False, evidence=evidence, fits_any_source=fits)
     is_old_idiom = versions(node).starts_before("0.4") or _is_unwrapped(node.receiver, base)
-    if not is_old_idiom or any(map(attribute_on, node.uses())):
+    if not is_old_idiom or any(map(attribute_on, node.uses())) or _is_sliced(base):
         return cannot_tell(base)
     advice = f"If `{base.text}` is a loss or has one element, write `.item()`; a row needs nothing."
     return cannot_tell(base, meanwhile=report(node, advice, provenance(base)))
+
+
+def _is_sliced(base: Node) -> bool:
+    """Its function also takes a slice of it, which no loss would allow."""
+    picks = (n for n in base.scope.walk() if isinstance(n, Subscript))
+    sliced = (n.receiver for n in picks if isinstance(n.index.ast, ast.Slice))
+    return any(_behind_conversions(whole).is_spelt_like(base) for whole in sliced)
 
 
 def _is_picked_by_tensor(base: Node) -> bool:

@@ -1,7 +1,7 @@
 import ast
 from dataclasses import replace
 
-from mlmigrate.api import Attribute, Call, Match, Node, fix, report, rule
+from mlmigrate.api import Attribute, Call, Function, Match, Node, cannot_tell, fix, report, rule
 from mlmigrate_codemods.torch.common.wrappers import unwrap
 from mlmigrate_codemods.torch.volatility.function_flow import is_tensor_flag
 from mlmigrate_codemods.torch.volatility.spread import is_cleared, spread
@@ -32,6 +32,8 @@ def volatile(node: Node) -> Match | None:
     """
     outcomes = node.project.shared(spread)
     if outcome := outcomes.get(node):
+        if outcome.problem and _is_never_set(node):
+            return cannot_tell(node)  # only a caller outside the project could set it
         if outcome.problem:
             advice = (
                 "`volatile` is ignored now. Run the code that uses this under `torch.no_grad()`."
@@ -64,3 +66,13 @@ def volatile(node: Node) -> Match | None:
 
 def _trains(scope: Node) -> bool:
     return any(isinstance(node, Attribute) and node.name == "backward" for node in scope.walk())
+
+
+def _is_never_set(source: Node) -> bool:
+    """The flag is a parameter that is off by default, in a function that nothing calls."""
+    flag = source.arg(2, "volatile") if isinstance(source, Call) else None
+    function = source.scope
+    if flag is None or not isinstance(function, Function) or function.callers:
+        return False
+    given = [origin for origin in flag.origins() if not isinstance(origin.ast, ast.arg)]
+    return bool(given) and all(origin.literal is False for origin in given)

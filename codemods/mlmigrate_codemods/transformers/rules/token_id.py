@@ -32,8 +32,12 @@ _ROLE_NAME = re.compile(
 _IDS_NAME = re.compile(r"(^|_)(input|token)_ids?($|_)")
 _STOCK_BERT = {0: "pad", 100: "unk", 101: "cls", 102: "sep", 103: "mask"}
 _MOST_RESERVED = 1000  # a later id, as GPT-2's 50256, was looked up for the model at hand
-_OTHER_IDS = re.compile("roberta|camembert|xlnet|xlm|bart|longformer|mpnet|gpt", re.I)
-_FAMILIES_BY_PADDING = {0: re.compile("t5|pegasus", re.I), 1: re.compile("bart", re.I)}
+_FAMILIES = {
+    "roberta|camembert|bart|longformer|mpnet": {0: "cls bos", 1: "pad", 2: "sep eos", 3: "unk"},
+    "xlnet": {0: "unk", 1: "bos", 2: "eos", 3: "cls", 4: "sep", 5: "pad", 6: "mask"},
+    "t5|pegasus": {0: "pad bos", 1: "eos sep", 2: "unk"},
+    "(?<![a-z])bert": _STOCK_BERT,
+}
 _SAME_IDS = {"clone", "detach", "to", "cuda", "cpu", "long", "tolist", "numpy", "copy", "flatten"}
 _SAME_IDS |= {"view", "reshape", "squeeze", "unsqueeze", "contiguous"}
 _HOLDERS = {
@@ -63,9 +67,8 @@ def token_id(node: Node) -> Match | None:
     vocabulary file or its call that trains a tokenizer shows it. The number is not edited, since
     that would change what is computed.
 
-    An id that the vocabulary confirms is not reported. An id that is right for BERT is only counted
-    as not checked, unless the file names another family of models.
-    The padding of T5, Pegasus or BART counts as not checked in a file that names that family.
+    An id that the vocabulary confirms is not reported. Without a vocabulary, an id is reported only
+    if the file names a family of models in which it is another token. Others count as not checked.
     """
     number = node.literal if isinstance(node.ast, ast.Constant) else node.value.constant
     if type(number) is not int or number < 0 or not is_read(node):
@@ -77,6 +80,8 @@ def token_id(node: Node) -> Match | None:
     role = _role_by_use(node) if not _role_by_name(node) else None
     if isinstance(node.ast, ast.Constant) and (target := assigned_to(node)):
         role = _role_by_name(target) or role
+        if isinstance(target, Attribute) and "tokenizer" in last_word(target.receiver).lower():
+            return None  # it tells the tokenizer the id
     if role is None or not (packages_near(node) or node.imports("tokenizers")):
         return None
     known = vocabulary_for(node)
@@ -86,28 +91,30 @@ def token_id(node: Node) -> Match | None:
         return None
     if role and meaning and ROLES[meaning] == role:
         return None
-    is_berts = _STOCK_BERT.get(number) == role and not _names_other_family(node)
-    is_stock = is_berts or (role in ("", "pad") and _is_of_named_family(node, number))
-    if not known and (is_stock or number > _MOST_RESERVED):
+    family = None if known else _family_against(node, number, role)
+    if not (known or family):
         return cannot_tell(node)
     advice = f"`tokenizer.{role}_token_id`" if role else "the tokenizer's `all_special_ids`"
     facts = [f"{number} is `{meaning}`"] if meaning else []
     if known and (token := known.token(role)) and token != meaning:
         facts.append(f"`{token}` is {known.ids[token]}")
     evidence = f"in {known.source}, {' and '.join(facts)}" if known and facts else ""
+    evidence = evidence or (f"the file names `{family}`, which has other ids" if family else "")
     message = f"The token id {number} is right for one vocabulary only. Use {advice}."
     return report(node, message, evidence)
 
 
-def _is_of_named_family(node: Node, number: int) -> bool:
-    """Tell whether it is the padding of a family that the file names, as 0 is T5's."""
-    family = _FAMILIES_BY_PADDING.get(number)
-    return family is not None and any(map(family.search, _words_in_file(node)))
-
-
-def _names_other_family(node: Node) -> bool:
-    """Tell whether the file names a model whose special tokens have other ids than BERT's."""
-    return any(map(_OTHER_IDS.search, _words_in_file(node)))
+def _family_against(node: Node, number: int, role: str) -> str | None:
+    """Return a family that the file names, unless the id is right in any that it names."""
+    named = {
+        found[0].lower(): ids
+        for word in _words_in_file(node)
+        for pattern, ids in _FAMILIES.items()
+        if (found := re.search(pattern, word, re.I))
+    }
+    meanings = (ids.get(number, "").split() for ids in named.values())
+    is_right = any(role in roles or (roles and not role) for roles in meanings)
+    return None if is_right or number > _MOST_RESERVED else min(named, default=None)
 
 
 def _words_in_file(node: Node) -> Iterator[str]:

@@ -49,6 +49,8 @@ class Repair:
             return
         if still_binds and (self._is_only_renamed(first) or self._goes_to_star(first)):
             return
+        if still_binds and self._is_widened(first):
+            return
         self._date(lambda signature: not self._keeps_place(signature, first))
         if self._shape.positional > len(self._names):
             self._arguments.report(f"It takes {len(self._new.positional)} arguments by position.")
@@ -75,6 +77,19 @@ class Repair:
             return False
         later = range(position + 1, self._shape.positional)
         return new.positional[position] in new.required and not any(map(self._is_misplaced, later))
+
+    def _is_widened(self, position: int) -> bool:
+        """Tell whether the last argument's place went to `*args`, and from there to a new name.
+
+        That is how a library comes to take two styles of call, as pandas did for `reindex`.
+        """
+        old, new = self._evolution.first, self._new
+        if position != self._shape.positional - 1 or position >= len(new.positional):
+            return False
+        between = self._evolution.signatures.values()
+        was_star = any(s.takes_more_positional and not s.positional for s in between)
+        is_named_only = self._names[position] in new.keyword_only
+        return was_star and is_named_only and new.positional[position] not in old.names
 
     def _goes_to_star(self, position: int) -> bool:
         """Tell whether `*args` has the place of this last argument, which every old call passed."""
