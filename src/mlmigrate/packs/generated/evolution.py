@@ -57,9 +57,9 @@ class Evolution:
         for place, heir in enumerate(
             self.last.positional[: min(count, len(self.first.positional))]
         ):
-            if heir not in names[:count] and self._does_work_of(
-                heir, self.first.names[place], names[place]
-            ):
+            # The call passes a required parameter too, if only by name.
+            is_passed = heir in names[:count] or (heir in names and heir in self.first.required)
+            if not is_passed and self._does_work_of(heir, self.first.names[place], names[place]):
                 names[place] = heir
         return names[: min(count, len(self.first.positional))]
 
