@@ -48,6 +48,19 @@ def is_exported(alias: Node) -> bool:
     return is_listed or name in file.unit.exported
 
 
+def may_be_looked_up(alias: Node) -> bool:
+    """Tell whether its file picks classes or functions by a computed name from `globals()`."""
+    file = file_of(alias)
+    if not isinstance(alias.parent.ast, ast.ImportFrom):
+        return False
+    for name in file.syntax.names.get("globals", ()):
+        user = file.node(name).parent.parent.ast
+        is_read = isinstance(user, ast.Subscript) and isinstance(user.ctx, ast.Load)
+        if is_read or (isinstance(user, ast.Attribute) and user.attr == "get"):
+            return True
+    return False
+
+
 def repoint(alias: Node, new: str) -> Edit:
     """Import `new` instead, under the name that the file already uses."""
     return aliases.repoint(file_of(alias), alias.ast, new)

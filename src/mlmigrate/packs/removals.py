@@ -130,7 +130,7 @@ class Removals:
         if is_needed and (deferral := imports.deferral(alias)):
             message = f"`{row.name}` is gone, so only the branch that needs it imports it now."
             return fix(alias, message, *deferral, safe=False)
-        if alias.ast.name == "*" or is_needed:
+        if alias.ast.name == "*" or is_needed or imports.may_be_looked_up(alias):
             return self._report(alias, row, path)
         if uses:
             edits = (_untyped(_whole_name(use)) for use in uses)
