@@ -1,5 +1,7 @@
 """Recognise the library's tokenizers and their calls."""
 
+import ast
+import re
 from dataclasses import dataclass, field
 
 from mlmigrate.api import Attribute, Call, Container, Instance, Node, Object, Unknown
@@ -86,4 +88,13 @@ def holds_tokens(call: Call) -> bool:
     """
     text = call.arg(0, "text")
     is_split = call.passes(None, "is_pretokenized", "is_split_into_words")
-    return text is not None and bool(text.value.only(Container)) and not is_split
+    if text is None or is_split:
+        return False
+    return bool(text.value.only(Container)) or (not text.value.known and _is_declared_list(text))
+
+
+def _is_declared_list(text: Node) -> bool:
+    """Tell whether it has come through a parameter that is annotated as a list."""
+    parameters = (source for source in text.sources() if isinstance(source.ast, ast.arg))
+    annotations = (a.text for parameter in parameters for a in parameter.children("annotation"))
+    return any(re.match(r"(typing\.)?[Ll]ist\[(int|str)]", text) for text in annotations)
