@@ -23,6 +23,10 @@ class Dispatch:
     @property
     def differs(self) -> bool:
         """It says whether both kinds were expected, and got more than a different unwrapping."""
+        if any(map(_starts_tracking, calls_in(self.plain))) and not any(
+            map(_starts_tracking, calls_in(self.wrapped))
+        ):
+            return True
         expects_plain = self.reads(self.plain, _TENSOR_METHODS) or len(_chain(self.branch)) > 1
         expects_wrapped = self.reads(self.wrapped, {"data"}) or tests_for_variable(self.branch)
         return expects_plain and expects_wrapped and bare(self.wrapped) != bare(self.plain)
@@ -39,6 +43,11 @@ class Dispatch:
             "Variables and plain tensors now take the same branch. Decide what to do with "
             f"`{self.subject.text}` in each case, perhaps by `requires_grad`.",
         )
+
+
+def _starts_tracking(call: Call) -> bool:
+    flag = call.arg(1, "requires_grad") if call.qualname == VARIABLE else None
+    return flag is not None and flag.value.constant is not False
 
 
 def tested_value(test: Node) -> tuple[Node, bool] | None:

@@ -76,6 +76,8 @@ def _is_covered(use: Node) -> bool:
     call = call_of(use)
     if call is None or use.qualname not in (*_HELPERS, _MASTER_PARAMETERS):
         return False
+    if not (use.import_path or use.definition.import_path):
+        return False  # the module is kept in a variable, so its import would have to stay
     if use.qualname == _MASTER_PARAMETERS:
         return len(call.args) == 1
     if use.qualname == _SCALE_LOSS:  # the helper takes one optimizer, by position

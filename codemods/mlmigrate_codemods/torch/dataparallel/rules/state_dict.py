@@ -74,9 +74,12 @@ def _handles_prefix(call: Call) -> bool:
         for node in handler.walk()
     ):
         return True
-    texts = (node.literal for node in call.scope.walk())
+    state = call.arg(0, "state_dict")
+    converters = state.definition.callees if state and isinstance(state.definition, Call) else ()
+    code = [node for function in (call.scope, *converters) for node in function.walk()]
+    texts = (node.literal for node in code)
     is_named = any(isinstance(text, str) and re.match(r"\W*module\b", text) for text in texts)
-    return is_named or any(node.text.endswith("[7:]") for node in call.scope.walk())
+    return is_named or any(node.text.endswith("[7:]") for node in code)
 
 
 def _savers(state: Node, seen: set[Node]) -> Iterator[Node]:
