@@ -540,6 +540,23 @@ def test_a_kernel_of_python_3_makes_python_2_unlikely(kernel, is_unlikely, proje
     assert waiting_and_unlikely()[is_unlikely] == ["python/integer-division"]
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "is_unlikely"),
+    [
+        (".travis.yml", 'python:\n  - "2.7"\n  - "3.4"\n', True),
+        (".travis.yml", 'python:\n  - "2.7"\n# python: 3.4\n', False),
+        (".github/workflows/ci.yml", "python-version: [2.7, 3.6]\n", True),
+        ("tox.ini", "envlist = py27,py34\n", True),
+        ("README.md", "Tested on Python 2.7.\n\nTested on Python 3.5.\n", True),
+    ],
+)
+def test_a_project_that_also_runs_on_python_3(name, text, is_unlikely, project):
+    code = f"{HALVING}print(map(len, words))\n"
+    lay_out(project, {"a.py": code, "setup.cfg": "", name: text})
+
+    assert waiting_and_unlikely()[is_unlikely] == ["python/integer-division", "python/lists"]
+
+
 def test_what_would_only_tidy_does_not_wait(project):
     code = "import torch\ndef wrap(x):\n    return torch.autograd.Variable(x.float())\n"
     lay_out(project, {"a.py": code + "wrap(torch.load('x', weights_only=True))\n", "b.py": OLD})

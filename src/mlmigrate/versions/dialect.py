@@ -11,9 +11,10 @@ from packaging.version import Version
 
 from mlmigrate.analysis.summary import Import
 from mlmigrate.packs.installed import library_names
-from mlmigrate.source.document import Document
+from mlmigrate.source.document import Document, read_data_file
 from mlmigrate.source.git import tracked
 from mlmigrate.source.parsing import parse
+from mlmigrate.source.roots import project_root
 from mlmigrate.versions.clues import Clue
 
 PYTHON_2 = Version("2.7")
@@ -21,10 +22,15 @@ _FEWEST_FILES = 2
 _SMALL_PROJECT = 3  # files
 _ENCODING = re.compile(r"\A(.*\n)?.*coding[:=]")
 _PYTHON_3_KERNEL = re.compile(r'"kernelspec": *\{[^{}]*"name": *"python3"')
+_TESTED_ON_3 = re.compile(
+    r"""(?imx) ^envlist\s*=.*\bpy\{?3
+    | ^[^#\n]*python(?:[-_]version)?\s*[:=] [\s\["',-]* (?:2\.\d[\s"',-]+)* 3\.\d"""
+)
 _HABITS = {
     "asks for python3": re.compile(r"\A#!.*python3"),
     "imports `six`": re.compile(r"(?m)^(from|import) six\b"),
     "falls back on `pickle`": re.compile(r"except\b.*:\s+import _?pickle\b"),
+    "tests for Python 3": re.compile(r"sys\.version_info(\[0\]|\.major)? *(<|>=|==) *\(?3\b"),
 }
 
 
@@ -71,6 +77,13 @@ def implicit_imports(
         if file.with_name(f"{name}.py") in files and not is_elsewhere:
             text = f"{document.path} imports {name} as only Python 2 could"
             yield Clue(None, None, text, is_leftover=True)
+
+
+def tested_on_python_3(folder: Path) -> str:
+    """Return the name of a file by which the project's tests run on Python 3."""
+    root = project_root(folder)
+    files = [root / ".travis.yml", root / "tox.ini", *sorted(root.glob(".github/workflows/*.y*ml"))]
+    return next((file.name for file in files if _TESTED_ON_3.search(read_data_file(file))), "")
 
 
 def python_3_habit(document: Document) -> str:

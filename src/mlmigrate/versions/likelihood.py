@@ -12,7 +12,7 @@ from mlmigrate.source.document import Document
 from mlmigrate.versions.clues import Clue
 from mlmigrate.versions.dates import FEWEST_DAYS, installed_on
 from mlmigrate.versions.declared.files import Trust
-from mlmigrate.versions.dialect import python_3_habit
+from mlmigrate.versions.dialect import python_3_habit, tested_on_python_3
 
 if TYPE_CHECKING:
     from mlmigrate.packs.rules import Pack
@@ -33,6 +33,10 @@ def likely_start(
 ) -> LikelyStart | None:
     """`days` are those with commits to the code. A single clue of older code outweighs them."""
     if pack.is_language:
+        declared = _from_test_settings(documents) or _from_prose(clues)
+        if declared and declared.release.major == _PYTHON_3.major:  # it may name Python 2 as well
+            is_older = any(_speaks_for_earlier(c, _PYTHON_3) for c in clues if c.trust is None)
+            return None if is_older else declared._replace(release=_PYTHON_3)
         found = _from_habits(documents) or _from_language_history(pack, days)
         is_older = found and any(_speaks_for_earlier(clue, found.release) for clue in clues)
         return None if is_older else found
@@ -91,6 +95,11 @@ def _from_prose(clues: Sequence[Clue]) -> LikelyStart | None:
     code = (clue for clue in clues if clue.trust is not Trust.PROSE)
     is_older = found and any(_speaks_for_earlier(clue, found.release) for clue in code)
     return None if is_older else found
+
+
+def _from_test_settings(documents: Sequence[Document]) -> LikelyStart | None:
+    names = (tested_on_python_3(document.location.parent) for document in documents[:1])
+    return next((LikelyStart(_PYTHON_3, f"{n} tests it on Python 3") for n in names if n), None)
 
 
 def _from_habits(documents: Sequence[Document]) -> LikelyStart | None:

@@ -1,8 +1,13 @@
 """Whether a file still has the meaning that Python 2 gave it."""
 
 import ast
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
 
-from mlmigrate.api import Node, Project
+from mlmigrate.api import Call, Match, Node, Project
+
+_Matcher = Callable[[Call], Match | None]
 
 _NEWER_SYNTAX = (
     ast.AnnAssign | ast.AsyncFunctionDef | ast.JoinedStr | ast.MatMult | ast.NamedExpr
@@ -46,6 +51,17 @@ def may_be_python3(node: Node) -> bool:
     if node.project.ranges["python"].latest.major == 2:
         return False
     return not node.has_old_syntax or node.path in node.project.shared(_naming_async)
+
+
+def moot_on_python3(matcher: _Matcher) -> _Matcher:
+    """The finding supposes what a value was in Python 2, which code that ran on 3 has disproved."""
+
+    @wraps(matcher)
+    def marked(call: Call) -> Match | None:
+        match = matcher(call)
+        return match and replace(match, holds_before="3.0")
+
+    return marked
 
 
 def _naming_async(project: Project) -> set[str]:

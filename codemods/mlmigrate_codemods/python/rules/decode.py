@@ -1,6 +1,6 @@
 from mlmigrate.api import Call, Edit, Match, Node, cannot_tell, fix, report, rule
 from mlmigrate_codemods.python.common.codecs import report_binary_codec, text_codec
-from mlmigrate_codemods.python.common.era import is_python2, is_surely_python2
+from mlmigrate_codemods.python.common.era import is_python2, is_surely_python2, moot_on_python3
 from mlmigrate_codemods.python.common.files import is_bytes, is_text, opening
 from mlmigrate_codemods.python.common.nodes import callee
 from mlmigrate_codemods.python.common.strings import roots
@@ -14,6 +14,7 @@ _MESSAGE = "This is text already, and `str` has no `decode`."
     changed="3.0",
     errors=["AttributeError: 'str' object has no attribute 'decode'"],
 )
+@moot_on_python3
 def decode(call: Call) -> Match | None:
     """Stop decoding what is text already, and give the codec to the `open` that it came from.
 

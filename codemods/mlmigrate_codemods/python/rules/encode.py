@@ -2,7 +2,7 @@ import ast
 
 from mlmigrate.api import Call, Match, Node, Operation, fix, is_string, report, rule
 from mlmigrate_codemods.python.common.codecs import report_binary_codec, text_codec
-from mlmigrate_codemods.python.common.era import is_python2
+from mlmigrate_codemods.python.common.era import is_python2, moot_on_python3
 from mlmigrate_codemods.python.common.files import Opening, meets_bytes, opening
 from mlmigrate_codemods.python.common.nodes import (
     callee,
@@ -25,6 +25,7 @@ _ESCAPING = ("idna", "punycode", "raw-unicode-escape", "unicode-escape")
         "TypeError: write() argument must be str, not bytes",
     ],
 )
+@moot_on_python3
 def encode(call: Call) -> Match | None:
     """Stop encoding text that is then printed, joined with other text or put in a text file.
 

@@ -10,7 +10,7 @@ from mlmigrate.api import (
     report,
     rule,
 )
-from mlmigrate_codemods.python.common.era import is_python2, is_surely_python2
+from mlmigrate_codemods.python.common.era import is_python2, is_surely_python2, moot_on_python3
 from mlmigrate_codemods.python.common.files import HASHES, is_bytes, is_text
 from mlmigrate_codemods.python.common.nodes import callee
 from mlmigrate_codemods.python.common.strings import derived, is_decoded, roots
@@ -41,6 +41,7 @@ _TAKE_BYTES = (
     ],
     symptoms=["TypeError: a bytes-like object is required, not 'str'"],
 )
+@moot_on_python3
 def hash_text(call: Call) -> Match | None:
     """Encode the text that is given to a hash, a checksum or `b64encode`.
 

@@ -9,7 +9,7 @@ from mlmigrate.api import (
     report,
     rule,
 )
-from mlmigrate_codemods.python.common.era import is_python2, may_be_python3
+from mlmigrate_codemods.python.common.era import is_python2, may_be_python3, moot_on_python3
 from mlmigrate_codemods.python.common.laziness import Kind, need_for_list
 from mlmigrate_codemods.python.common.nodes import (
     callee,
@@ -47,6 +47,7 @@ _KINDS: dict[str, Kind] = {
         "AttributeError: '...' object has no attribute",
     ],
 )
+@moot_on_python3
 def lists(call: Call) -> Match | None:
     """Make a list of `map`, `filter`, `zip`, `range` or a dict's view where one is needed.
 
