@@ -1,11 +1,14 @@
 """The import behind a name, and the edits that exchange one import for another."""
 
 import ast
+import builtins
 
 from mlmigrate.nodes.solved_file import SolvedFile
 from mlmigrate.rewrite.edits import Code, Edit, NewImport, RemoveItem
 from mlmigrate.rewrite.spelling import bound_name
 from mlmigrate.source.syntax import place_of
+
+_BUILTINS = frozenset(dir(builtins))
 
 
 def import_path(file: SolvedFile, name: ast.Name) -> str | None:
@@ -35,6 +38,8 @@ def alias_behind(file: SolvedFile, mention: ast.AST) -> ast.alias | None:
         aliases = [binding for binding in bindings if isinstance(binding, ast.alias)]
         if len(aliases) < len(bindings):
             return None
+        if word in _BUILTINS and isinstance(file.parent(file.parent(aliases[0])), ast.Try):
+            return None  # if the import fails, the name is Python's own
         # The two sides of a version check may take one thing from its old and its new home.
         paths = {file.alias_path(alias) for alias in aliases if not binds_top(file, alias)}
         if isinstance(file.parent(file.parent(aliases[0])), ast.Try):  # the rest may be fallbacks

@@ -27,6 +27,7 @@ _READS_ONCE = words(
     "clip_grad_norm clip_grad_norm_ ModuleList ParameterList apply_gradients namedtuple"
 )
 _SHOWS = words("print str repr format pprint write info debug warning")
+_NO_LISTS = words("builtins.{dict str basestring unicode bytes int long float set} numpy.ndarray")
 _SERIALISES = words("dump dumps safe_dump")
 _CHANGES = words(
     "add append clear discard extend insert pop popitem remove reverse setdefault sort update"
@@ -83,7 +84,7 @@ def _need_at(use: Node, kind: Kind) -> Need | None:
     if call := receiving_call(use):
         return _need_in_call(use, call, kind)
     if isinstance(parent.ast, ast.Tuple) and _is_formatted(parent):
-        return Need(use, "is formatted")
+        return Need(use, "is formatted", is_shown=True)
     if kind == "iterator" and _is_tested(use):
         return Need(use, "is tested for being empty")
     if kind == "iterator" and isinstance(parent.ast, ast.Expr):
@@ -115,7 +116,7 @@ def _need_in_operation(use: Node, operation: Operation, kind: Kind) -> Need | No
         return Need(use, "is added or repeated", fails=containers(other) == {"list"})
     if operation.operator in ("==", "!="):
         return Need(use, "is compared")
-    return Need(use, "is formatted") if _is_formatted(use) else None
+    return Need(use, "is formatted", is_shown=True) if _is_formatted(use) else None
 
 
 def _need_in_call(use: Node, call: Call, kind: Kind) -> Need | None:
@@ -130,6 +131,8 @@ def _need_in_call(use: Node, call: Call, kind: Kind) -> Need | None:
         return Need(use, f"is given to `{word}`", fails=True)
     if word in _SHOWS and _is_in_error_message(call):
         return None
+    if name == "isinstance" and call.args[1:] and _rules_out_lists(call.args[1]):
+        return None
     if word in _SHOWS or word in _SERIALISES or name == "isinstance":
         return Need(use, f"is given to `{word}`", is_shown=word in ("print", "pprint"))
     is_stored = name in (".append", ".get", ".setdefault") and kind != "iterator"
@@ -138,6 +141,12 @@ def _need_in_call(use: Node, call: Call, kind: Kind) -> Need | None:
     fails = name in ("torch.stack", "torch.cat")
     is_proved = fails or name.startswith("numpy.")
     return Need(use, f"is given to `{call.function.text}`", is_proved, fails)
+
+
+def _rules_out_lists(classes: Node) -> bool:
+    """A test for these classes gave False for the list too."""
+    names = {each.qualname or "" for each in classes.children("elts") or [classes]}
+    return names <= _NO_LISTS
 
 
 def _is_in_error_message(call: Call) -> bool:

@@ -1,6 +1,6 @@
 import ast
 
-from mlmigrate.api import Call, Match, Node, fix, method_called_on, report, rule, words
+from mlmigrate.api import Call, Match, Node, cannot_tell, fix, method_called_on, report, rule, words
 
 _PREDICTION = words("fit predict predict_proba decision_function score")
 _SCORERS = words("sklearn.model_selection.{cross_val_score cross_val_predict}")
@@ -41,8 +41,17 @@ def liblinear(call: Call) -> Match | None:
             return fix(call, _MESSAGE, solver, edit, safe=False)
         if (penalty := call.arg(0, "penalty")) and penalty.value.constant == "l1":
             return fix(call, _MESSAGE, solver, safe=False, evidence="it must have two classes")
+    if _is_searched(call):
+        return cannot_tell(call)
     advice = "Pass `solver='liblinear'`, inside `OneVsRestClassifier` for more than two classes."
     return report(call, f"{_MESSAGE} {advice}")
+
+
+def _is_searched(model: Call) -> bool:
+    """Its file has a grid of solvers, which a search would set in place of the default."""
+    keys = (key for grid in model.all_in_file(ast.Dict) for key in grid.children("keys"))
+    has_grid = any(str(key.literal).rpartition("__")[2] == "solver" for key in keys)
+    return has_grid and model.project.has_word("SearchCV")
 
 
 def _only_predicts(model: Node) -> bool:

@@ -33,6 +33,8 @@ _ADVICE = {
     r"SequentialDistributedSampler": (
         "Use torch's `DistributedSampler(shuffle=False)`, which interleaves the items of the ranks."
     ),
+    r"TransfoXL\w+": "The model was retired. Copy `models/deprecated/transfo_xl` from 4.57.",
+    r"BloomTokenizerFast": "Use `AutoTokenizer`.",
     r"MMBT\w+": "The model was retired. Copy `models/deprecated/mmbt` from transformers 4.57.",
     r"AutoModelWithLMHead": (
         "Use `AutoModelForCausalLM`, `AutoModelForMaskedLM` or `AutoModelForSeq2SeqLM`."
