@@ -53,15 +53,17 @@ def append(call: Call) -> Match | None:
     edits = [call.function.replace("pandas.concat"), other.replace("{parts}", parts=parts)]
     edits += [] if call.args else [call.set_keyword(other, "objs")]
     edits += [call.set_keyword(a, name) for a, name in zip(call.args[1:], _OPTIONS, strict=False)]
-    if any(map(_is_empty_frame, whole.origins())):
+    if any(map(_is_empty, whole.origins())):
         edits.append(call.replace("{call}.infer_objects()", call=call))
     return fix(call, _MESSAGE, *edits, safe=False)
 
 
-def _is_empty_frame(node: Node) -> bool:
+def _is_empty(node: Node) -> bool:
     """Its columns are of objects, which `concat` lets decide the result's dtypes."""
-    if not isinstance(node, Call) or node.qualname != "pandas.DataFrame":
+    if not isinstance(node, Call) or node.qualname not in ("pandas.DataFrame", "pandas.Series"):
         return False
+    if node.qualname == "pandas.Series":
+        return not (node.passes(0, "data") or node.passes(2, "dtype"))
     return node.passes(2, "columns") and not node.passes(0, "data")
 
 

@@ -59,6 +59,10 @@ def _is_numeric(frame: Node) -> bool:
             "notnull",
             "notna",
             "rank",
+            "pct_change",
+            "diff",
+            "corr",
+            "cov",
             "astype",
             "select_dtypes",
         )
