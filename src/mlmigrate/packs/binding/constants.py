@@ -17,12 +17,19 @@ def has_value(node: Node, code: str) -> bool | None:
     if code in TYPES:
         is_of_type = any(fact.type is TYPES[code] for fact in node.value.of(Primitive))
         return is_of_type or (False if node.value.is_certain else None)
+    if is_class_code(code):
+        return node.library_classes == {code[1:-1]} or None
     if node.qualname:
         return node.qualname.removeprefix("builtins.") == code
     constant = node.value.constant
     if constant is ...:
         constant = _literal(node.ast)
     return None if constant is ... else _is_equal(constant, _value_of(code))
+
+
+def is_class_code(code: str) -> bool:
+    """An example is `<acme.Client>`."""
+    return code.startswith("<") and code.endswith(">") and "." in code
 
 
 def sparing_others(node: Node, old: str, new: str) -> str:

@@ -49,7 +49,7 @@ class Repair:
             return
         if still_binds and (self._is_only_renamed(first) or self._goes_to_star(first)):
             return
-        if still_binds and (self._is_widened(first) or self._has_old_names()):
+        if still_binds and (self._is_widened(first) or self._is_twice_guessed()):
             return
         self._date(lambda signature: not self._keeps_place(signature, first))
         if self._shape.positional > len(self._names):
@@ -78,9 +78,12 @@ class Repair:
         later = range(position + 1, self._shape.positional)
         return new.positional[position] in new.required and not any(map(self._is_misplaced, later))
 
-    def _has_old_names(self) -> bool:
-        """Tell whether the places are called as they were, whatever they were called in between."""
-        return self._old_names == self._new.positional[: self._shape.positional]
+    def _is_twice_guessed(self) -> bool:
+        """Tell whether a lone argument's parameter seems both renamed and moved.
+
+        Then the parameter that has its place is as likely to be the heir.
+        """
+        return self._shape.positional == 1 and list(self._old_names) != self._names
 
     def _is_widened(self, position: int) -> bool:
         """Tell whether the last argument's place went to `*args`, and from there to a new name.

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NoReturn
 
 from mlmigrate.errors import UsageError, suggestion
-from mlmigrate.packs.binding.constants import ANY_VALUE, TYPES
+from mlmigrate.packs.binding.constants import ANY_VALUE, TYPES, is_class_code
 from mlmigrate.packs.listing import expand_names
 
 
@@ -89,7 +89,7 @@ class Section:
 
     def checked_code(self, code: str, key: str) -> str:
         try:
-            if code not in ("", ANY_VALUE, *TYPES):
+            if code not in ("", ANY_VALUE, *TYPES) and not is_class_code(code):
                 ast.parse(re.sub(r"\{(\w+)\}", r"\1", code), mode="eval")
         except (SyntaxError, ValueError):
             self.refuse(f"{key} holds {code!r}, which is no Python expression")
