@@ -13,6 +13,7 @@ _TAKERS = {
     **{f"pandas.{kind}_range": (3, _OFFSETS) for kind in ("date", "bdate", "timedelta")},
     "pandas.DatetimeIndex": (1, _OFFSETS),
     "pandas.Grouper": (2, _OFFSETS),
+    "pandas.TimeGrouper": (0, _OFFSETS),
     "pandas.tseries.frequencies.to_offset": (0, _OFFSETS),
     "pandas.period_range": (3, _PERIODS),
     "pandas.Period": (1, _PERIODS),
