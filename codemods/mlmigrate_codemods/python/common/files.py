@@ -148,6 +148,7 @@ def is_text(root: Node) -> bool:
     if isinstance(root, Call) and name in ("codecs.open", "io.open"):
         return root.passes(2 if name == "codecs.open" else 3, "encoding")
     is_option = any(getattr(fact, "library", None) == "argparse" for fact in root.value)
+    is_option = is_option and not isinstance(root, Call)  # such as its `encode`
     is_written = isinstance(root.literal, str) and not _is_binary_literal(root)
     is_literal = is_written or isinstance(root.ast, ast.JoinedStr)
     return is_literal or is_option or name in _TEXT_MAKERS or name.startswith("os.path.")

@@ -95,6 +95,8 @@ def _merged(node: Name) -> Edit | None:
 
 
 def _replacement(node: Name, call: Call | None) -> Edit | None:
+    if node.name == "unicode" and call and (owner := call.arg(0)) and owner.members("__unicode__"):
+        return call.replace("{owner}.__unicode__()", owner=owner)  # `str` does not look for it
     if new := _RENAMED.get(node.name):
         return node.rename(new) if "." in new else node.replace(new)
     if node.name == "cmp":
