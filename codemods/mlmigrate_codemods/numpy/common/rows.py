@@ -94,4 +94,5 @@ def _cuts_unevenly(made: Node) -> bool:
         return False
     cuts = made.arg(1, "indices_or_sections")
     is_count = cuts is not None and (rank(cuts) == 0 or bool(cuts.value.only(Primitive)))
-    return made.qualname == "numpy.array_split" or not is_count
+    is_setting = isinstance(cuts, Attribute) and not cuts.value.known  # such as `args.threads`
+    return made.qualname == "numpy.array_split" or not (is_count or is_setting)
