@@ -117,6 +117,8 @@ class Arguments:
             self.say(message)
             if not place.value.is_pure:
                 self.doubt(f"`{place.value.text}` is no longer evaluated")
+            elif ANY_VALUE not in idle and isinstance(place.value.definition.ast, ast.arg):
+                self.doubt(f"another value of `{place.value.text}` would be ignored")
 
     def respell(self, name: str, values: Mapping[str, str], new_name: str = "") -> None:
         """`values` has the new code for each old, or for `*`. With no new code the argument goes.
