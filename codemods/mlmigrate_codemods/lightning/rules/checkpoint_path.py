@@ -23,7 +23,7 @@ def checkpoint_path(call: Call) -> Match | None:
         return None
     message = "`filepath` is now `dirpath` and `filename`."
     folder = call.set_keyword(path, "dirpath")
-    if not _has_pattern(path):
+    if not (_has_pattern(path) or str(path.literal).endswith(".ckpt")):
         doubt = f"`{path.text}` is taken for a folder"
         return fix(call, message, folder, safe=False, evidence=doubt)
     if edits := _split(call, path):
