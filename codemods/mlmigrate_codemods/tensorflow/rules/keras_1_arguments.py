@@ -29,6 +29,7 @@ _RECURRENT = _LAYER | {
     "dropout_U": "recurrent_dropout",
 }
 _SPATIAL = ("UpSampling", "ZeroPadding", "Cropping", "GlobalAveragePooling", "GlobalMaxPooling")
+_TRANSPOSED = "Conv2DTranspose"
 _RENAMED = {
     "Model": {"input": "inputs", "output": "outputs"},
     "Dense": _LAYER | {"output_dim": "units"},
@@ -53,6 +54,7 @@ _RENAMED = {
     "conv2d": _WINDOW,
     "pool2d": _WINDOW,
     **{f"{name}{n}D": _CONVOLUTION for name in ("Conv", "Convolution") for n in "123"},
+    _TRANSPOSED: _CONVOLUTION,
     **{
         f"{name}{n}D": _WINDOW | {"pool_length": "pool_size", "stride": "strides"}
         for name in ("MaxPooling", "MaxPool", "AveragePooling", "AvgPool")
@@ -63,6 +65,7 @@ _RENAMED = {
     "compile": {},
 }
 _SIDES = {f"{name}{n}D": n for name in ("Conv", "Convolution") for n in (2, 3)}
+_SIDES[_TRANSPOSED] = 2
 _METHODS = ("fit", "fit_generator", "compile")
 # Each old keyword has its new one, and the new code for each value.
 _RESPELT = {
@@ -111,7 +114,12 @@ def keras_1_arguments(call: Call) -> Match | None:
     arguments = Arguments(call)
     _translate(arguments, name)
     has_old_keywords = arguments.findings > 0
-    if name in _SIDES and (edits := _kernel_size(call, _SIDES[name], has_old_keywords)):
+    may_be_old = has_old_keywords or name != _TRANSPOSED
+    if (
+        name in _SIDES
+        and may_be_old
+        and (edits := _kernel_size(call, _SIDES[name], has_old_keywords))
+    ):
         arguments.edit(*edits)
         arguments.say("The sides of the kernel are one tuple now.")
         if not has_old_keywords and _SIDES[name] == 2:
@@ -131,6 +139,9 @@ def _translate(arguments: Arguments, name: str) -> None:
     arguments.combine(["nb_row", "nb_col"], "kernel_size", "({nb_row}, {nb_col})")
     if name == "BatchNormalization":
         arguments.drop("mode", ["0"], "Call the layer with `training=True` for mode 2.")
+    if name == _TRANSPOSED and arguments.is_given("output_shape"):
+        arguments.drop("output_shape")
+        arguments.doubt("the output's shape now follows from the strides and the padding")
     if name == "Embedding":
         arguments.drop("dropout", ["0", "0.0"], "Put a `SpatialDropout1D` after the layer.")
 
