@@ -28,9 +28,11 @@ _METHODS = {
     "set_value": ("0.21", ""),
     "as_matrix": ("0.24", "to_numpy"),
     "get_values": ("0.25", "to_numpy"),
+    "mad": ("1.5", ""),
     "iteritems": ("1.5", "items"),
     "applymap": ("2.1", "map"),
 }
+_MAD = "({x} - {x}.mean()).abs().mean()"
 _DISTINCTIVE = ("as_matrix", "applymap")
 
 
@@ -46,7 +48,7 @@ _DISTINCTIVE = ("as_matrix", "applymap")
 def removed_method(call: Call) -> Match | None:
     """Replace `as_matrix`, `iteritems`, `applymap`, `get_value`, `set_value`, `sort` and `order`.
 
-    A series' `reshape`, `ravel` and `nonzero` go through its array.
+    A series' `reshape`, `ravel` and `nonzero` go through its array, and its `mad` is spelt out.
     The receiver must be a frame or a series: SciPy's rotations still have `as_matrix`.
 
          import pandas as pd
@@ -76,6 +78,10 @@ def _rewrite(call: Call, owner: Node, old: str) -> list[Edit]:
     if old in ("reshape", "nonzero", "ravel"):
         template = "{series}.to_numpy()" if is_surely_table(owner) else "numpy.asarray({series})"
         return [owner.replace(template, series=owner)] if is_series(owner) else []
+    if old == "mad":
+        template = _MAD if owner.is_pure else "{x}.pipe(lambda x: (x - x.mean()).abs().mean())"
+        is_plain = is_series(owner) and not (call.args or call.keywords)
+        return [call.replace(template, x=owner)] if is_plain else []
     if old == "sort":
         by = call.arg(0, "columns")
         if not is_frame(owner) or by is None or len(call.args) > 1:

@@ -29,8 +29,9 @@ def text_dtype(node: Operation) -> Match | None:
     +is_text = frame['name'].dtype in (object, 'str')
     """
     dtype, kind = node.left, node.right
-    is_object = kind.literal in ("object", "O") or kind.qualname in _OBJECT
-    if not is_object or node.operator not in ("==", "!=") or _knows_text(node):
+    if node.operator in ("in", "not in"):
+        return _among(node, dtype, kind)
+    if not _is_object(kind) or node.operator not in ("==", "!=") or _knows_text(node):
         return None
     is_equal = node.operator == "=="
     if _is_one_dtype(dtype):
@@ -42,6 +43,23 @@ def text_dtype(node: Operation) -> Match | None:
     else:
         return report(node, f"{_MESSAGE} Test for both.")
     return fix(node, _MESSAGE, node.replace(template, x=dtype, kind=kind), safe=False)
+
+
+def _among(test: Node, dtype: Node, kinds: Node) -> Match | None:
+    items = kinds.definition.children("elts")
+    if not any(map(_is_object, items)) or any(item.literal in ("str", "string") for item in items):
+        return None
+    if _knows_text(test) or not _is_one_dtype(dtype):
+        return None
+    if kinds != kinds.definition:
+        return fix(test, _MESSAGE, kinds.replace("[*{x}, 'str']", x=kinds), safe=False)
+    holes = {f"x{number}": item for number, item in enumerate(items)}
+    template = "[" + "".join(f"{{{name}}}, " for name in holes) + "'str']"
+    return fix(test, _MESSAGE, kinds.replace(template, **holes), safe=False)
+
+
+def _is_object(kind: Node) -> bool:
+    return kind.literal in ("object", "O") or kind.qualname in _OBJECT
 
 
 def _knows_text(test: Node) -> bool:
