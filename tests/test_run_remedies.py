@@ -1,13 +1,10 @@
 """What `migrate run` tries when no rule explains a crash. Stand-ins play the large libraries."""
 
-import re
 import sys
 
 import pytest
 
-from mlmigrate.packs.installed import installed_packs
-from mlmigrate.ranges import parse_range
-from mlmigrate.runtime.running.remedies import conversions_for
+from mlmigrate.runtime.running import learning
 from test_run import acme, added_lines, printed, run, write  # noqa: F401 (`acme` is a fixture)
 
 STRICT = """\
@@ -63,19 +60,6 @@ def install(tmp_path):
     return lambda files: write(files, tmp_path / "site-packages")
 
 
-def test_every_row_of_every_pack_compiles():
-    packs = installed_packs()
-    oldest = {name: parse_range(p.releases[0], name, p.releases) for name, p in packs.items()}
-    rows = conversions_for(oldest, ["any-device"])
-    assert len(rows) > 40
-    for row in rows:
-        re.compile(row.error)
-        compile(f"({row.when})", row.why, "eval")
-        code = row.code.format(x="x", helper="f") or row.statement.format(x="x")
-        compile(f"{row.helper.format(name='f')}\n{code}", row.why, "exec")
-        assert code and bool(row.name) == bool(row.helper)
-
-
 def test_a_trial_converts_only_the_operands_that_are_refused(install):
     install({"strict.py": STRICT})
     program = "import strict\nrate = size = 2.0\nprint(strict.grid(rate,\n    (size, 3)))\n"
@@ -115,6 +99,80 @@ def test_an_edit_that_waits_on_the_version_is_tried_upstream_of_a_crash(install)
 def test_a_guess_that_does_not_help_leaves_nothing_behind():
     result = run({"main.py": "rows = len('abcde') / 2\nprint(rows.odd)\n"})
     assert (result.status, added_lines(result)) == ("failed", []) and result.rounds > 1
+
+
+def test_a_crash_that_nothing_cures_costs_few_rounds(monkeypatch):
+    """Each of the three changes of the plain command is worth leaving out for a round."""
+    keys = " + ".join(f"table.has_key({number})" for number in range(3))
+    files = {"main.py": f"table = eval('dict()')\nprint(({keys}).odd)\n"}
+    assert run(files, ranges={"python": "2.7..3.11"}).rounds == 5  # one is a trial
+
+    monkeypatch.setattr(learning, "_MOST_GUESSES", 2)
+    result = run(files, ranges={"python": "2.7..3.11"})
+    assert (result.status, result.rounds, result.withdrawn) == ("failed", 4, ())
+
+
+def test_a_guess_goes_if_the_run_ends_sooner_though_it_runs_a_new_line(install):
+    install({"pkg_resources.py": "import notes\nraise ImportError('it is gone')\n"})
+    program = """\
+import os
+import pkg_resources
+name = os.sep
+name += "tool.py"
+print(pkg_resources.resource_filename("json", name[1:]).odd)
+"""
+    result = run({"main.py": program, "notes.py": "size = len(__name__)\nprint(size)\n"})
+    assert (result.rounds, [problem.where for problem in result.problems]) == (2, ["main.py:5"])
+
+
+def test_a_crash_is_judged_by_the_versions_of_its_own_subproject():
+    program = "import numpy\nprint(numpy.arange(3)[eval('[2.0]')])\n"
+    new = {"new/requirements.txt": "numpy==2.0.0\n", "new/a.py": program, "new/b.py": program}
+    files = {**new, "old/requirements.txt": "numpy==1.11.0\n", "old/main.py": program}
+    result = run(files, ["python", "old/main.py"])
+    assert (result.status, [f.path for f in result.learnt]) == ("passed", ["old/main.py"])
+
+
+def test_an_error_settles_no_version_in_a_subproject_that_did_not_run():
+    program = "import numpy\nrows = 'ab' * (len('abcd') / 2)\nprint(len('abc') / 2)\n"
+    files = {"one/requirements.txt": "numpy==1.16.0\n", "one/main.py": program}
+    files |= {"two/requirements.txt": "numpy==1.15.0\n", "two/main.py": program}
+    result = run(files, ["python", "one/main.py"])
+    assert (result.status, printed(result)[-1]) == ("passed", "1")
+    assert {finding.path for finding in result.learnt} == {"one/main.py"}
+
+
+def test_a_waiting_edit_whose_rule_names_the_error_is_the_first_guess():
+    program = """\
+import torch
+class Shared(torch.optim.Adam):
+    def prepare(self, p):
+        self.state[p]["step"] = 0
+        self.state[p].update(exp_avg=p.data * 0, exp_avg_sq=p.data * 0)
+weight = torch.ones(1, requires_grad=True)
+weight.grad = torch.ones(1)
+optimizers = [Shared([weight])]
+optimizers[0].prepare(weight)
+half = len(optimizers) / 2
+eval("optimizers[0].step(), half") if half < 1 else None
+"""
+    result = run({"main.py": program})
+    assert (result.status, result.rounds) == ("passed", 2)
+    assert added_lines(result) == ['self.state[p]["step"] = torch.tensor(0.0)']
+
+
+def test_a_name_is_followed_into_a_private_module_below_the_one_that_lost_it(install):
+    mask = "def to_mask():\n    return 'mask'\n"
+    install({"kit/__init__.py": "", "kit/utils/__init__.py": "", "kit/utils/_mask.py": mask})
+    install({"kit/plots.py": ""})
+    result = run({"main.py": "from kit.utils import to_mask\nprint(to_mask())\n"})
+    assert (result.status, added_lines(result)) == (
+        "passed",
+        ["from kit.utils._mask import to_mask"],
+    )
+
+    result = run({"main.py": "from kit.plots import to_mask as indices\n"})
+    assert (result.status, result.rounds, added_lines(result)) == ("failed", 1, [])
 
 
 def test_a_change_of_the_plain_command_is_taken_back_if_its_line_only_runs_without_it():

@@ -40,6 +40,14 @@ def private_twin(old: str) -> str | None:
     return ".".join(parts) if lost and _exists(parts) else None
 
 
+def hidden(old: str) -> str | None:
+    """Return the name in the one private module that defines it, below the module that lost it."""
+    owner, _, name = old.rpartition(".")
+    modules = {m for m in _mentioning(old.partition(".")[0], name) if m.startswith(f"{owner}._")}
+    found = [f"{module}.{name}" for module in modules if _exists([*module.split("."), name])]
+    return found[0] if len(found) == 1 else None
+
+
 def unbundled(old: str) -> str | None:
     """Return the name in the separate package, for one of which the library had its own copy."""
     bundled = _BUNDLED.search(old)
@@ -49,7 +57,8 @@ def unbundled(old: str) -> str | None:
 def _whereabouts(old: str) -> dict[str, object]:
     package, *_, name = old.split(".")
     public = places(package, name)
-    return {"public": public, "private": private_twin(old), "unbundled": unbundled(old)}
+    private = private_twin(old) or hidden(old)
+    return {"public": public, "private": private, "unbundled": unbundled(old)}
 
 
 def _exists(parts: list[str]) -> bool:

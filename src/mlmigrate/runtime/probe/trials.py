@@ -11,7 +11,7 @@ import re
 import sys
 import traceback
 from contextlib import suppress
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any, Callable, Dict, Sequence
 
 from .pages import page_of
@@ -38,6 +38,8 @@ def attempt(operation: Callable[..., Any], description: str, *operands: Any) -> 
         if description not in _recorded:
             _recorded.add(description)
             record("converted", rows={trial.parts[n]["key"]: row for n, row in choice.items()})
+        if trial.result is _CallbackFailed:
+            raise
         _errors.append(error)
         return trial.result
 
@@ -49,6 +51,10 @@ def conclude(value: Any) -> Any:
         _errors.clear()
         raise error
     return value
+
+
+class _CallbackFailed:
+    """It stands for the result of an operation that was accepted, and failed in the project."""
 
 
 class _Trial:
@@ -63,9 +69,8 @@ class _Trial:
         self._operands = operands
         self.parts: list[dict[str, Any]] = description["parts"]
         self.result: Any = None
-        inner = [frame for frame, _ in traceback.walk_tb(error.__traceback__)][2:]
-        # An error in a function of the project belongs to that function's line.
-        self.is_due = all(page_of(frame.f_code.co_filename) is None for frame in inner)
+        inner = _inner_frames(error)
+        self.is_due = not _is_from_project(error)
         names = [frame.f_globals.get("__name__", "") for frame in inner]
         packages = [name.partition(".")[0] for name in (_home_of(operands[0]), *names)]
         library = next((name for name in packages if name not in ("", "builtins")), "builtins")
@@ -122,7 +127,10 @@ class _Trial:
                 operands = self._with(operands, self.parts[part]["path"], row)
             self.result = self._operation(*operands)
         except Exception as error:
-            return error
+            if not _is_from_project(error):
+                return error
+            # The library has taken the operands and called back. That line gets its own round.
+            self.result = _CallbackFailed
         return None
 
     def _with(self, whole: Any, path: Sequence[int], number: int) -> Any:
@@ -134,6 +142,16 @@ class _Trial:
         exec(row["helper"].format(name="helper"), names)
         exec(row["statement"].format(x="x"), names)
         return eval(row["code"].format(x="x", helper="helper") or "x", names)
+
+
+def _inner_frames(error: Exception) -> list[FrameType]:
+    """The first two are the caller of the operation, and the lambda that holds it."""
+    return [frame for frame, _ in traceback.walk_tb(error.__traceback__)][2:]
+
+
+def _is_from_project(error: Exception) -> bool:
+    """An error in a function of the project belongs to that function's line."""
+    return any(page_of(frame.f_code.co_filename) is not None for frame in _inner_frames(error))
 
 
 def _items(whole: Any) -> list[Any]:

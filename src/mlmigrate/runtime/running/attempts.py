@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from pathlib import PurePath
 
 from packaging.version import Version
 
 from mlmigrate.packs.installed import installed_packs
 from mlmigrate.plans.findings import Change
+from mlmigrate.plans.plan import Plan
 from mlmigrate.ranges import Range, is_detected
 from mlmigrate.runtime.running.crashes import Crash
 from mlmigrate.runtime.running.rounds import Attempt, Knowledge
@@ -35,11 +37,20 @@ def failed_with(crash: Crash) -> str:
     return f"the run failed with {crash.failure.headline}"
 
 
-def narrowed(
-    library: str, changed: str | None, crash: Crash, versions: Mapping[str, Range]
-) -> dict[str, Range]:
+def subproject_of(path: str, plan: Plan) -> str | None:
+    """There is one only if the project's folders or notebooks differ in their versions."""
+    roots = (root for root in plan.subprojects if PurePath(path).is_relative_to(root))
+    return max(roots, key=lambda root: len(PurePath(root).parts), default=None)
+
+
+def versions_at(crash: Crash, plan: Plan) -> Mapping[str, Range]:
+    root = subproject_of(crash.place.path, plan) if crash.place else None
+    return plan.versions if root is None else plan.subprojects[root]
+
+
+def narrowed(library: str, changed: str | None, crash: Crash, plan: Plan) -> dict[str, Range]:
     """The code is older than the change that it fails on, if detection left that open."""
-    span = versions.get(library)
+    span = versions_at(crash, plan).get(library)
     if not (span and is_detected(span) and changed):
         return {}
     releases = map(Version, installed_packs()[library].releases)

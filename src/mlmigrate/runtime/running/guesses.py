@@ -11,11 +11,18 @@ from itertools import islice
 
 from mlmigrate.explain.distances import Distances
 from mlmigrate.explain.failing_project import FailingProject
+from mlmigrate.explain.messages import Strength, fitting_rules
 from mlmigrate.packs.installed import find_rule
 from mlmigrate.plans.findings import Change
 from mlmigrate.plans.plan import contents_of
 from mlmigrate.ranges import Range, is_detected
-from mlmigrate.runtime.running.attempts import failed_with, narrowed, prompted_by, with_attempt
+from mlmigrate.runtime.running.attempts import (
+    failed_with,
+    narrowed,
+    prompted_by,
+    versions_at,
+    with_attempt,
+)
 from mlmigrate.runtime.running.crashes import Crash
 from mlmigrate.runtime.running.remedies import fallbacks_for
 from mlmigrate.runtime.running.replanning import Replanner, effect_of, place_of
@@ -69,13 +76,22 @@ class Guesses:
 
     def _held_back(self, is_traced: bool) -> Iterator[Knowledge]:
         """Yield, rule by rule, the edits that wait on the version and stand on lines that ran."""
-        ranked = sorted(self._waiting, key=lambda pair: self._distance(pair[1]))
-        chosen = (pair for pair in ranked if (self._distance(pair[1]) < _UNTRACED) == is_traced)
+        ranked = sorted(self._waiting, key=lambda pair: self._rank(pair[1]))
+        chosen = (pair for pair in ranked if (self._rank(pair[1]) < _UNTRACED) == is_traced)
         for library, changes in islice(chosen, _MOST_OF_A_KIND):
             rule = find_rule(changes[0].finding.rule)
             changed = rule.changed if rule and rule.silent else None
-            older = narrowed(library, changed, self._crash, self._project.plan.versions)
+            older = narrowed(library, changed, self._crash, self._project.plan)
             yield self._with(self._in(older), changes)
+
+    def _rank(self, changes: Sequence[Change]) -> int:
+        """A rule that names the error comes first, wherever its edits are."""
+        return -1 if changes[0].finding.rule in self._naming_rules else self._distance(changes)
+
+    @cached_property
+    def _naming_rules(self) -> set[str]:
+        fits = fitting_rules(self._crash.failure)
+        return {rule.id for rule, fit in fits.items() if fit.strength is Strength.DECLARED}
 
     @cached_property
     def _waiting(self) -> list[tuple[str, list[Change]]]:
@@ -84,7 +100,7 @@ class Guesses:
         known = [*self._knowledge.changes, *contents_of(self._project.plan).chosen]
         oldest = {
             name: replace(span, source=span.earliest, _proven_source=None)
-            for name, span in self._project.plan.versions.items()
+            for name, span in versions_at(self._crash, self._project.plan).items()
             if is_detected(span) and span.earliest < span.source
         }
         plan = self._replanner.informed(self._in(oldest)).plan if oldest else None
@@ -94,12 +110,13 @@ class Guesses:
         return [(library, changes) for (library, _), changes in found.items()]
 
     def _fallbacks(self) -> Iterator[Knowledge]:
-        versions, knowledge = self._project.plan.versions, self._knowledge
+        plan, knowledge = self._project.plan, self._knowledge
         is_of_library = "NameError" not in self._crash.kinds
-        for fallback in fallbacks_for(self._crash, versions) if is_of_library else ():
+        fallbacks = fallbacks_for(self._crash, versions_at(self._crash, plan))
+        for fallback in fallbacks if is_of_library else ():
             if fallback.name in knowledge.fallbacks:
                 continue
-            older = self._in(narrowed(fallback.library, fallback.before, self._crash, versions))
+            older = self._in(narrowed(fallback.library, fallback.before, self._crash, plan))
             other = replace(older, fallbacks=(*knowledge.fallbacks, fallback.name))
             # What was seen also takes changes away, so only plans without it tell what has to go.
             before, after = (self._chosen(replace(k, observations={})) for k in (knowledge, other))
@@ -127,7 +144,10 @@ class Guesses:
         rule, distance = find_rule(change.finding.rule), self._distance([change])
         is_local = 0 < len(change.edits) <= _MOST_EDITS and len(change.paths) == 1
         is_doubtful = distance < _NEAR and change.finding.confidence == "likely"
-        return is_local and not (rule and rule.option) and (distance == 0 or is_doubtful)
+        # Without such a change, the line is known to fail.
+        is_needed = change.finding.confidence == "safe" and change.finding.impact == "crash"
+        is_optional = not (is_needed or (rule and rule.option))
+        return is_local and is_optional and (distance == 0 or is_doubtful)
 
     def _in(self, versions: dict[str, Range]) -> Knowledge:
         return replace(self._knowledge, versions={**self._knowledge.versions, **versions})

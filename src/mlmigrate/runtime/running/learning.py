@@ -1,6 +1,7 @@
 """Turn what a round has shown into more changes."""
 
 import re
+from collections import ChainMap, Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -23,6 +24,8 @@ from mlmigrate.runtime.running.attempts import (
     likely,
     narrowed,
     prompted_by,
+    subproject_of,
+    versions_at,
     with_attempt,
 )
 from mlmigrate.runtime.running.crashes import Crash
@@ -44,6 +47,8 @@ from mlmigrate.runtime.running.rounds import (
 from mlmigrate.runtime.running.traces import Trace
 
 _DERIVED = "it follows from what was seen at run time"
+# Each guess costs a round. Some of those for a failing line are kept for the last resorts.
+_MOST_CAUSES, _MOST_GUESSES = 3, 6
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,7 @@ class Learner:
         self.withdrawn: list[Change] = []
         """They were tried, and are not offered again."""
         self._guessed: set[object] = set()
+        self._guesses_at: Counter[object] = Counter()
         self._tried: set[object] = set()
         """These crashes have had their trial."""
 
@@ -72,7 +78,8 @@ class Learner:
         knowledge = replace(last.knowledge, observations=observations, errors=_errors(last))
         project = self._replanner.informed(knowledge)
         witness = Witness(observations, last.pages, contents_of(last.plan).doubts)
-        seen = [witness.vouched(c, _DERIVED) for c in self._news(project.plan, knowledge)]
+        news = self._where_it_ran(self._news(project.plan, knowledge), last)
+        seen = [witness.vouched(change, _DERIVED) for change in news]
         knowledge = replace(knowledge, changes=(*knowledge.changes, *seen))
         diagnoses = []
         for crash in last.crashes[:MOST_CRASHES]:
@@ -99,17 +106,25 @@ class Learner:
             self._replanner, replace(last, crashes=crashes), knowledge, lesson.project
         )
         return (
-            self._untried(guesses.causes())
+            self._untried(guesses.causes(), crashes[0], _MOST_CAUSES)
             or self._with_conversions(crashes, lesson, run)
-            or self._untried(guesses.last_resorts())
+            or self._untried(guesses.last_resorts(), crashes[0], _MOST_GUESSES)
         )
 
-    def _untried(self, guesses: Iterator[Knowledge]) -> Knowledge | None:
-        for knowledge in guesses:
-            attempt = knowledge.attempts[-1]
-            key = attempt.crash.identity, *map(effect_of, attempt.changes)
+    def _where_it_ran(self, changes: list[Change], last: Round) -> list[Change]:
+        """An error tells nothing of the versions of the subprojects that did not run."""
+        plain = self._replanner.plain
+        if not (last.knowledge.versions and plain.subprojects):
+            return changes
+        ran = {subproject_of(path, plain) for path in {p.path for p in last.trace.reached}}
+        return [change for change in changes if subproject_of(change.finding.path, plain) in ran]
+
+    def _untried(self, guesses: Iterator[Knowledge], crash: Crash, most: int) -> Knowledge | None:
+        for knowledge in guesses if self._guesses_at[crash.place] < most else ():
+            key = crash.identity, *map(effect_of, knowledge.attempts[-1].changes)
             if key not in self._guessed:
                 self._guessed.add(key)
+                self._guesses_at[crash.place] += 1
                 return knowledge
         return None
 
@@ -117,8 +132,10 @@ class Learner:
         self, crashes: Sequence[Crash], lesson: Lesson, run: Callable[[Trial], Trace]
     ) -> Knowledge | None:
         project, knowledge = lesson.project, lesson.knowledge
-        rows = conversions_for(project.plan.versions, project.request.options)
+        spans = ChainMap(*({**versions_at(crash, project.plan)} for crash in crashes))
+        rows = conversions_for({**project.plan.versions, **spans}, project.request.options)
         new = [crash for crash in crashes if crash.identity not in self._tried]
+        new = [crash for crash in new if "ImportError" not in crash.kinds]  # it has no operands
         due = [c for c in new if any(re.search(row.error, c.failure.message) for row in rows)]
         self._tried |= {crash.identity for crash in due}
         found = run(Trial([c.place for c in due if c.place], rows)).converted if due else {}
@@ -219,4 +236,4 @@ def _manual_at(plan: Plan, crash: Crash) -> Iterator[Change]:
 
 def _narrowed(rule: Rule, changed: str | None, crash: Crash, plan: Plan) -> dict[str, Range]:
     pack = pack_of(rule)
-    return narrowed(pack.name, changed, crash, plan.versions) if pack else {}
+    return narrowed(pack.name, changed, crash, plan) if pack else {}

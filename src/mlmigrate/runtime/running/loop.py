@@ -1,10 +1,11 @@
 """Run, learn and run again, until the command passes or nothing more helps."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from mlmigrate.plans.findings import Change
 from mlmigrate.plans.plan import contents_of
 from mlmigrate.runtime.commands import Command, Ending
 from mlmigrate.runtime.logs import Log, open_log
@@ -19,7 +20,9 @@ from mlmigrate.runtime.running.rounds import (
     Knowledge,
     Round,
     Trial,
+    has_fallen_back,
     is_relief,
+    is_retraction,
     is_setback,
     precautions_at_crashes,
     suspects,
@@ -70,10 +73,7 @@ class _Loop:
             if self._was_interrupted:
                 break
             if knowledge:
-                for finding in (
-                    c.finding for c in knowledge.changes if c not in last.knowledge.changes
-                ):
-                    self._task.say(f"  Trying {finding.where}: {finding.rule} {finding.message}")
+                self._announce(c for c in knowledge.changes if c not in last.knowledge.changes)
                 last = self._round(knowledge)
                 if self._was_interrupted:
                     break
@@ -95,11 +95,21 @@ class _Loop:
             first, best, self._rounds, self._learner.withdrawn, self._was_interrupted
         ), lesson
 
+    def _announce(self, changes: Iterable[Change]) -> None:
+        for change in changes:
+            where, rule = change.finding.where, change.finding.rule
+            if change.is_manual:
+                self._task.say(f"  Trying without the change at {where}: {rule}")
+            else:
+                self._task.say(f"  Trying {where}: {rule} {change.finding.message}")
+
     def _next_step(self, last: Round, best: Round, lesson: Lesson) -> Knowledge | None:
         if lesson.knowledge.changes != last.knowledge.changes:
             return lesson.knowledge
-        if last.trace.reached < best.trace.reached and last.has_failed:
+        if last.has_failed and has_fallen_back(last, best):
             return None  # what has made it worse goes first
+        if last is not best and is_retraction(last):
+            return None  # more guesses would only chase the error that the change had cured
         return self._learner.persist(last, lesson, partial(self._trial, last.knowledge))
 
     def _trial(self, knowledge: Knowledge, trial: Trial) -> Trace:

@@ -116,6 +116,18 @@ def is_relief(trial: Round, best: Round) -> bool:
     return bool(is_cured) and not _is_worse(trial, best)
 
 
+def has_fallen_back(trial: Round, best: Round) -> bool:
+    """Tell whether it ended sooner. It may yet have run a line that the other round lacks."""
+    reached, before = trial.trace.reached, best.trace.reached
+    missed = {crash.place for crash in best.crashes} & (before - reached)
+    return reached < before or (bool(missed) and len(reached) < len(before))
+
+
+def is_retraction(trial: Round) -> bool:
+    """Tell whether its latest attempt was to leave out a change of the plain command."""
+    return any(change.is_manual for a in trial.knowledge.attempts[-1:] for change in a.changes)
+
+
 def line_of(change: Change) -> Place:
     return Place(change.finding.path, change.finding.cell, change.finding.line)
 
@@ -139,4 +151,4 @@ def _is_worse(trial: Round, best: Round) -> bool:
         return True
     known = {crash.identity for crash in best.crashes}
     is_new = not best.has_failed or any(crash.identity not in known for crash in trial.crashes)
-    return is_new and trial.trace.reached < best.trace.reached
+    return is_new and has_fallen_back(trial, best)
