@@ -26,13 +26,13 @@ benchmark: .venv/ready
 # Run what the TensorFlow rules write, in an environment of its own.
 test-tensorflow: .venv/ready .venv-tensorflow/ready
 	TENSORFLOW_PYTHON="$$PWD/.venv-tensorflow/bin/python" $(BIN)/pytest -q tests/test_tensorflow.py \
-		tests/test_run_launchers.py
+		tests/test_run_launchers.py tests/test_run_crashes.py::test_a_crash_in_a_run_of_its_own
 
 # Run what the other libraries' rules write, on today's releases of those libraries.
 test-libraries: .venv/ready .venv-libraries/ready
 	LIBRARIES_PYTHON="$$PWD/.venv-libraries/bin/python" $(BIN)/pytest -q tests/test_libraries.py \
 		tests/test_rows.py tests/test_impact.py::test_what_counts_as_kept_is_in_the_library \
-		tests/test_run_launchers.py
+		tests/test_run_launchers.py tests/test_run_crashes.py::test_a_crash_in_a_run_of_its_own
 
 # Build the environments of tests/stacks.toml in STACKS. ONLY may name some, or be `ci`.
 stacks: .venv/ready

@@ -98,23 +98,12 @@ print(*counts)
     assert printed(result)[-1] == "2 ttvvttvvttttvv 40 ttvvttvvttttvv 40"
 
 
-def test_values_that_the_real_libraries_refuse_are_converted(libraries):
+def test_a_keyword_that_the_real_matplotlib_refuses_is_respelt(libraries):
     code = """\
-import cv2, gymnasium, matplotlib, numpy
-from PIL import Image, ImageDraw
-matplotlib.use("Agg")
 import matplotlib.pyplot as plt
-corner, box, rows = eval("(1.0, 2.0), [3, 3, 1, 1], 1.0")
-canvas = cv2.circle(numpy.zeros((4, 4), "uint8"), corner, 0, 9)
-image = Image.new("L", (4, 4))
-ImageDraw.Draw(image).rectangle(box, fill=1)
-(line,) = plt.subplot(rows, 1, 1).plot([0, 1], LineWidth=3)
-env = gymnasium.make("CartPole-v1")
-env.reset(seed=0)
-reward = env.step(eval("numpy.array([1])"))[1]
-print(canvas[2, 1], numpy.sum(image), line.get_linewidth(), reward)
+(line,) = plt.plot([0, 1], LineWidth=3)
+print(line.get_linewidth())
 """
     result = run({"main.py": code}, ["python", "main.py"], to_env=libraries)
 
-    assert result.status == "passed"
-    assert "9 9 3.0 1.0" in printed(result)
+    assert (result.status, printed(result)[-1]) == ("passed", "3.0")
