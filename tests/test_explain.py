@@ -177,6 +177,12 @@ def test_the_pin_that_avoids_a_package_s_fault(explain):
     assert re.search(r"pip install 'numpy==1\.(1\d|2[0-2])\.\*'", text)
 
 
+def test_a_rule_for_many_releases_claims_none_for_one_name(explain):
+    error = "TypeError: OneHotEncoder.__init__() got an unexpected keyword argument 'sparse'"
+
+    assert re.search(r"changed in sklearn [\d.]+ or later", explain(error)[1])
+
+
 def test_a_message_may_have_a_release_of_its_own(explain):
     error = "TypeError: Failed to convert object of type <class 'coach.MyLossScale'> to Tensor"
 
@@ -290,6 +296,15 @@ WITHOUT_CODE = [
     ),
     (None, "AttributeError: module 'tensorflow' has no attribute 'Sesion'"),
     ("python/dict-methods", "AttributeError: 'dict' object has no attribute 'has_key'"),
+    ("numpy/moved", "AttributeError: `np.NaN` was removed in the NumPy 2.0 release."),
+    ("scipy/removed", "NotImplementedError: `interp2d` has been removed in SciPy 1.14.0."),
+    (
+        "sklearn/removed",
+        frames(
+            ("a.py", 1, "from sklearn.datasets import load_boston"),
+            error="ImportError: \n`load_boston` has been removed from scikit-learn since 1.2.",
+        ),
+    ),
     ("python/builtins", "NameError: name 'unicode' is not defined"),
     ("python/moved", "ImportError: No module named ConfigParser"),
     (None, "ModuleNotFoundError: No module named 'numpy'"),

@@ -26,7 +26,7 @@ def probe(failure: Failure) -> dict[Rule, Finding]:
         return {r: f for r, f in _findings(text).items() if r.symptoms and not r.on}
     if missing is None:
         return {}
-    text = "\n".join(_lines(missing, source))
+    text = "\n".join([*_lines(missing, source), *_removed_from_library(failure, missing.name)])
     # What a misspelt name would get as well says nothing about this one.
     anyway = _findings(re.sub(rf"\b{re.escape(missing.name)}\b", "misspelt", text))
     found = _findings(text).items()
@@ -39,6 +39,17 @@ def _findings(text: str) -> dict[Rule, Finding]:
     oldest = parse_ranges({name: pack.releases[0] for name, pack in installed_packs().items()})
     plan = plan_for(select_text(text.encode(errors="replace"), None), Request(oldest), Resources())
     return {rule: f for f in reversed(plan.findings) if (rule := find_rule(f.rule))}
+
+
+def _removed_from_library(failure: Failure, name: str) -> Iterator[str]:
+    """A library may say that it has removed a name, but not from which of its modules."""
+    said = re.search(r"` (?:was|has been) removed \w+ (?:the )?([\w-]+)", failure.headline)
+    for pack in installed_packs().values() if said else ():
+        if said and pack.removed and said[1].lower() in (pack.name, *pack.history.packages):
+            paths = [path for path in pack.removed.names if path.endswith(f".{name}")]
+            if paths:
+                path = min(paths, key=len)
+                yield f"import {path.rpartition('.')[0]}\n{path}(x)"
 
 
 def _statement(source: str) -> str:

@@ -21,6 +21,7 @@ from mlmigrate.source.text import locate
 
 _MOST_LISTED = 5
 _LONGEST_HEADLINE = 300
+_FEW_TRIGGERS = 5
 _VERSION_CHANGE = re.compile(r"\b(?:removed|deprecated|no longer (?:supported|available))\b", re.I)
 _EXAMPLE_STYLES = {"    +": "green", "    -": "red"}
 
@@ -82,7 +83,10 @@ def _since(diagnosis: Diagnosis) -> str:
     if rule.option:
         return f", which a full migration runs only with --{rule.option}"
     if changed:
-        return f", changed in {pack.name} {changed}"
+        # A rule for many names is dated by the first of its changes.
+        is_vague = changed == rule.changed and len(rule.on) > _FEW_TRIGGERS
+        later = " or later" if is_vague and diagnosis.failure.missing else ""
+        return f", changed in {pack.name} {changed}{later}"
     return "" if rule.last_resort else f", a fault on every version of {pack.name}"
 
 

@@ -21,13 +21,14 @@ class Form(Enum):
 
 _NAME = r"""['"`]?(?P<name>[\w.]*\w)['"`]?"""
 _OWNER = r"""['"`]?(?P<owner>[\w.]*\w)['"`]?"""
+_REMOVED = r"^`(?:\w+\.)*(?P<name>\w+)` (?:was|has been) removed"
 _MISSING = {
     Form.MODULE: [f"No module named {_NAME}"],
     Form.MEMBER: [
         f"cannot import name {_NAME}(?: from (?!partially){_OWNER})?",
         f"^[Mm]odule {_OWNER} has no attribute {_NAME}",
     ],
-    Form.ATTRIBUTE: [f"has no attribute {_NAME}", r"^`(?:\w+\.)*(?P<name>\w+)` was removed"],
+    Form.ATTRIBUTE: [f"has no attribute {_NAME}", _REMOVED],
     Form.VARIABLE: [f"name {_NAME} is not defined"],
     Form.KEYWORD: [
         rf"(?P<owner>\w+)(?:\.__init__)?\(\) got an unexpected keyword argument {_NAME}"

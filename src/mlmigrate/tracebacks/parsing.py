@@ -196,6 +196,8 @@ class _Reader:
             self._marked, self._room = marked[1], 0
         elif self._room:
             last = self._failures[-1]
+            if last.headline == last.kind and line.startswith("`"):  # it began with a line break
+                last = replace(last, headline=f"{last.kind}: {line}")
             self._failures[-1] = replace(last, message=f"{last.message}\n{line}")
             self._room -= 1
         elif self._relayed and len(self._relayed) < _LONGEST_RELAY:
