@@ -8,7 +8,7 @@ from itertools import takewhile
 from string import Template
 from typing import NamedTuple
 
-from mlmigrate.bulk.outcomes import PAGE, PATCH, PULL_REQUEST, RepositoryState
+from mlmigrate.bulk.outcomes import PAGE, PATCH, PULL_REQUEST, TEST_LOG, RepositoryState
 from mlmigrate.bulk.standing import Cause, Check, Standing, Verdict
 from mlmigrate.impacts import IMPACTS, Impact, is_needed
 from mlmigrate.report.html import asset, html_prose, html_text, script_hash
@@ -146,7 +146,9 @@ def _name(entry: Entry, name: str) -> str:
         return html_text(name)
     folder = html_text(outcome.folder)
     links = [f'<a href="{folder}/{PATCH}">patch</a>'] if outcome.changes else []
-    links.append(f'<a href="{folder}/{PULL_REQUEST}">text</a>')
+    links.append(f'<a href="{folder}/{PULL_REQUEST}">pull request</a>')
+    if outcome.test:
+        links.append(f'<a href="{folder}/{TEST_LOG}">log</a>')
     if outcome.commit:
         links.append("pushed" if outcome.pushed else "committed")
     return f'<a href="{folder}/{PAGE}">{html_text(name)}</a><small>{", ".join(links)}</small>'
@@ -167,8 +169,9 @@ def _left(entry: Entry) -> str:
         notes.append(f"{count(milder, 'milder finding')}.")
     if standing.unchecked:
         notes.append(f"No rules for {', '.join(standing.unchecked)}.")
+    notes += standing.caveats[:_MOST_SHOWN]
     causes = _folded(list(map(_cause, _needed(entry))), _MOST_SHOWN)
-    return f"{lead}{causes}<small>{html_text(' '.join(notes))}</small>"
+    return f"{lead}{causes}<small>{html_prose(' '.join(notes))}</small>"
 
 
 def _cause(cause: Cause) -> str:

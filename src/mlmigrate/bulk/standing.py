@@ -50,6 +50,8 @@ class Standing:
     """This is what is left to do, the gravest first."""
     unchecked: Sequence[str] = ()
     has_failed: bool = False
+    caveats: Sequence[str] = ()
+    """Each says what could not be checked at some place."""
 
     def of_impact(self, impact: Impact) -> list[Cause]:
         return [cause for cause in self.causes if cause.impact == impact]
@@ -85,7 +87,9 @@ def standing_of(outcome: RepositoryState, report: _Report) -> Standing:
         "numbers": _numbers(report),
     }
     title = _title(report, checks, causes) if report else ""
-    return Standing(title, checks, causes, report.get("unchecked", ()), outcome.status == "failed")
+    caveats = list(dict.fromkeys(caveat["message"] for caveat in report.get("caveats", ())))
+    has_failed = outcome.status == "failed"
+    return Standing(title, checks, causes, report.get("unchecked", ()), has_failed, caveats)
 
 
 def _title(report: _Report, checks: Mapping[str, Check], causes: Sequence[Cause]) -> str:
@@ -159,14 +163,15 @@ def failures_in(report: _Report) -> list[Cause]:
 
 def _unread_files(report: _Report) -> list[Cause]:
     """Such code is not migrated, so nothing speaks for it."""
-    topics = {"errors": "Some files could not be migrated.", "skipped": "Some paths were skipped."}
+    topics = {"errors": "Some files could not be migrated", "skipped": "Some paths were skipped"}
     impacts: dict[str, Impact] = {"errors": "crash", "skipped": "numbers"}
     return [
         Cause(
-            impacts[key], topic, f"{topic} {files[0]['message']}", "", len(files), files[0]["path"]
+            impacts[key], f"{what}.", f"{what}: {first['message']}", "", len(files), first["path"]
         )
-        for key, topic in topics.items()
+        for key, what in topics.items()
         if (files := report.get(key))
+        for first in files[:1]
     ]
 
 
@@ -200,6 +205,10 @@ def _topic(finding: Finding) -> str:
         return f"It is open which {finding.waits_on} the code was written for."
     rule = find_rule(finding.rule)
     fault = rule and not rule.last_resort and _REPORTED.fullmatch(rule.summary)
-    if finding.cause or not fault:
-        return finding.cause or re.split(r"(?<=\.) ", finding.message)[0]
-    return f"It has {fault[1]}"
+    if fault and not finding.cause:
+        return f"It has {fault[1]}"
+    # The message of a call may start with a part that could have been fixed.
+    sentences = re.split(r"(?<=\.) ", finding.message)
+    topic = finding.cause or next((s for s in sentences if s.endswith(" is gone.")), sentences[0])
+    library = finding.rule.partition("/")[0]
+    return topic if library in topic or library == "pins" else f"{library}: {topic}"
