@@ -89,6 +89,15 @@ def test_what_a_fix_needs_is_added(name, old, new, project):
     assert re.fullmatch(re.escape(new).replace("@", r"2\.22\.\d+"), (project / name).read_text())
 
 
+def test_a_lock_file_blocks_nothing_where_no_code_changes(project):
+    lock = '[[package]]\nname = "numpy"\nversion = "1.21.0"\n'
+    lay_out(project, {"a.py": "import numpy\n", "uv.lock": lock})
+
+    assert [(f.rule, f.impact) for f in mlmigrate.plan(".").findings] == [
+        ("pins/locked", "warning")
+    ]
+
+
 def test_lock_files_and_dockerfiles_are_reported(project):
     lock = '[[package]]\nname = "torch"\nversion = "0.3.1"\n'
     lock += '[[package]]\nname = "numpy"\nversion = "1.13.0"\n'

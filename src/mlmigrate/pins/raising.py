@@ -89,8 +89,12 @@ class _Project:
         """It says whether no code is edited, and the only pins that lag do so by a few months."""
         packaged = [library for library in self.libraries if not library.pack.is_language]
         lagging = [library for library in packaged if library.span.source < library.span.target]
-        has_changes = self.waiting or any(c.edits for lib in self.libraries for c in lib.changes)
-        return bool(lagging) and not has_changes and all(lib.is_nearly_current for lib in lagging)
+        is_near = all(library.is_nearly_current for library in lagging)
+        return bool(lagging) and is_near and not self.has_changes
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self.waiting) or any(c.edits for lib in self.libraries for c in lib.changes)
 
     def changes_to(self, declaration: Declaration, is_partial: bool) -> Iterator[Change]:
         if declaration.trust is not Trust.PIN:
@@ -126,8 +130,12 @@ class _Project:
                 yield _reported(declaration, found, locked.id, message)
         elif lagging:
             first = min(lagging.values(), key=lambda found: found.whole.start)
-            message = f"{wording.needs(list(lagging))} Lock it again."
-            yield _reported(declaration, first, locked.id, message)
+            if self.has_changes:
+                message = f"{wording.needs(list(lagging))} Lock it again."
+                yield _reported(declaration, first, locked.id, message)
+            else:  # the code runs on what is locked as it always has
+                message = wording.can_move_to(list(lagging))
+                yield _reported(declaration, first, locked.id, message, "warning")
 
     def _raising(self, declaration: Declaration, moves: _Moves) -> Change | None:
         added = list(self._added(declaration.requirements))

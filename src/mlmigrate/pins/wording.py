@@ -80,6 +80,10 @@ def needs(titles: Sequence[str]) -> str:
     return _NEEDED.format(_some(titles))
 
 
+def can_move_to(titles: Sequence[str]) -> str:
+    return f"This locks older releases than {_some(titles)}. Lock it again to move to those."
+
+
 def repinned(moves: Mapping[Requirement, Move]) -> list[Requirement]:
     """Return the requirements that get another name or other versions."""
     return [found for found, move in moves.items() if move != KEEP and not move.is_dropped]

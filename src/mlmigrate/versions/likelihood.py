@@ -35,8 +35,8 @@ def likely_start(
     if pack.is_language:
         declared = _from_test_settings(documents) or _from_prose(clues)
         if declared and declared.release.major == _PYTHON_3.major:  # it may name Python 2 as well
-            is_older = any(_speaks_for_earlier(c, _PYTHON_3) for c in clues if c.trust is None)
-            return None if is_older else declared._replace(release=_PYTHON_3)
+            has_leftover = any(_speaks_for_earlier(c, _PYTHON_3) for c in clues if c.trust is None)
+            return None if has_leftover else declared._replace(release=_PYTHON_3)
         found = _from_habits(documents) or _from_language_history(pack, days)
         is_older = found and any(_speaks_for_earlier(clue, found.release) for clue in clues)
         return None if is_older else found

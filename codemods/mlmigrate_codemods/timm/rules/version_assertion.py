@@ -12,5 +12,7 @@ def version_assertion(statement: Node) -> Match | None:
             target = statement.project.ranges["timm"].target
             is_outdated = version.split(".")[:2] != [str(target.major), str(target.minor)]
             if is_outdated and test.child("left").qualname == "timm.__version__":
-                return report(statement, f"This fails on timm {target}. Remove or update it.")
+                return report(
+                    statement, f"This assertion fails on timm {target}. Remove or update it."
+                )
     return None

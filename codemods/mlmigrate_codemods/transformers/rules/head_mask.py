@@ -43,7 +43,7 @@ def _is_given(mask: Node) -> bool:
     """A parameter that only hands on its default does not count."""
     return any(
         not isinstance(origin.ast, ast.arg)
-        and origin.literal is not None
+        and not isinstance(origin.parent.ast, ast.DictComp)  # a batch, whose keys are unknown
         and origin.value.constant is not None
         and getattr(origin, "method", None) != "get_head_mask"
         and origin.items().constant is not None
