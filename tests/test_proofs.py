@@ -17,12 +17,8 @@ RULES = {
     if not rule.id.endswith("/signature")
 }
 NOT_RUN = {
-    "it needs data or weights that are downloaded": words(
-        """nltk/resources spacy/pipeline-name timm/default-weights torchtext/spacy-pipeline"""
-    ),
-    "the result needs a package that tests/libraries.txt lacks": words(
-        """gensim/old-default gym/atari nltk/moved torchtext/retired"""
-    ),
+    "it needs data or weights that are downloaded": words("timm/default-weights"),
+    "the result needs a package that tests/libraries.txt lacks": words("torchtext/retired"),
     "only a run finds it, as a test of `migrate run` shows": words(
         "matplotlib/refused-keyword sklearn/column-names"
     ),
@@ -36,6 +32,8 @@ WITHOUT_ORACLE = {
     "the old code fails on every release that installs": words(
         "torch/index-put transformers/batch-encodings"
     ),
+    "no stack has gensim before 3.8, or pyemd": words("gensim/old-default"),
+    "no stack has atari-py and its games": words("gym/atari"),
     "no stack has tensorboard_logger": words("torch/tensorboard-logger"),
     "peft 0.2 fits no stack, and would need a torch of its own": words("peft/arguments"),
     "torch-geometric 1 needs extensions that have no wheel on PyPI": words(
