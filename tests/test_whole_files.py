@@ -119,9 +119,10 @@ def test_all_that_cannot_be_told_is_listed_as_not_checked(project):
 
     plan = mlmigrate.plan(".")
 
-    assert plan.findings == plan.fixes
-    (said,) = (line for line in not_checked(plan) if line.startswith("`requirements.txt:2`"))
-    assert "still install: acme, acme-tools, more." in said
+    (built,) = (finding for finding in plan.findings if finding not in plan.fixes)
+    assert built.line == 2 and "source code, and not as wheels: acme, more." in built.message
+    (said,) = (line for line in not_checked(plan) if line.startswith("`requirements.txt:3`"))
+    assert "still install: acme-tools." in said
 
 
 @pytest.mark.parametrize(
@@ -178,7 +179,9 @@ def wheel_data(monkeypatch):
     rows = {"late": ["1.0..1.1 2.0.."], "never": ["-"], "chumpy": ["-"], "distance": ["-"]}
     rows["lagging"] = ["2.0..", "3.0..", "-"]
     rows |= {"g2p-en": ["1.0.."], "strict": ["1.0.."], "easy": ["1.0.."], "pymcubes": ["-"]}
+    rows["pydotplus"] = ["-"]
     tied = {"g2p-en": ["2.1\tdistance"], "strict": ["1.0\tnumpy<1.20", "2.0"], "easy": ["2.0"]}
+    tied["patched"] = ["1.0.2\tnumpy<1.20", "2.0"]
     monkeypatch.setattr(wheels, "_rows", lambda: rows)
     monkeypatch.setattr(ties, "_rows", lambda: tied)
     wheels._spans.cache_clear()
@@ -236,7 +239,7 @@ def test_only_a_build_that_may_take_a_compiler_is_a_finding_of_its_own(project, 
 
     assert text.endswith(others)
     assert "never has no wheel" in never.message and "may take a compiler" in never.message
-    assert "pip builds distance from source, which takes no compiler" in raised.message
+    assert "builds distance (for g2p-en) from source, which takes no compiler" in raised.message
 
 
 @pytest.mark.parametrize(
@@ -249,6 +252,10 @@ def test_only_a_build_that_may_take_a_compiler_is_a_finding_of_its_own(project, 
         ("pymcubes", {"b.py": "import whatever\n"}, False),
         ("pymcubes", {"b.py": "__import__('mcubes')\n"}, True),
         ("chumpy", {}, True),
+        ("pycairo", {"b.py": "import whatever\n"}, False),
+        ("pycairo", {"b.py": "import cairo\n"}, True),
+        ("pydotplus", {}, False),
+        ("pydotplus", {"b.py": "plot_model(net)\n"}, True),  # Keras imports it for that
     ],
 )
 def test_a_package_without_wheels_goes_if_nothing_uses_it(
@@ -290,6 +297,57 @@ def test_a_freeze_lets_go_of_what_the_code_does_not_use(project, wheel_data):
     assert "so they may follow the rest: easy and jupyterlab." in raised.message
     assert "Put one back if it is where the code gets other from." in raised.message
     assert raised.confidence == "likely"
+
+
+@pytest.mark.parametrize(
+    ("imports", "stay"),
+    [
+        ("", False),
+        ("import kit\n", True),  # which may need the other one
+        ("import whatever\n", True),
+        ("import pycocotools\n", True),
+    ],
+)
+def test_a_freeze_lets_go_of_repositories_only_if_none_can_be_in_use(imports, stay, project):
+    sources = [f"-e git+https://example.org/{name}.git@0a1b#egg={name}" for name in ("kit", "more")]
+    lines = ["numpy==1.18.1", *(f"helper{number}==1.0" for number in range(10)), *sources]
+
+    text, (raised, *_) = migrated(project, FLOAT + imports, "\n".join(lines))
+
+    assert text.splitlines()[1:] == (sources if stay else [])
+    assert raised.confidence == "likely"
+
+
+def test_a_metric_that_is_loaded_by_name_keeps_its_package(project):
+    code = FLOAT + "import evaluate\nevaluate.load('rouge')\n"
+
+    text, (raised, *_) = migrated(project, code, "numpy==1.18.1\nrouge_score==0.1.2\n")
+
+    assert text.endswith("\nrouge_score==0.1.2\n") and "builds rouge-score" in raised.message
+
+
+def test_a_compiled_package_without_data_on_its_wheels_loses_its_pin(project, wheel_data):
+    text, (raised,) = migrated(project, FLOAT + "import bitarray\n", "numpy==1.18.1\nbitarray==1.2")
+
+    assert text.endswith("\nbitarray>=1.2") and "bitarray was not checked" in raised.message
+
+
+def test_a_package_that_came_from_elsewhere_is_said_to(project):
+    _, (_, doubt) = migrated(project, FLOAT, "numpy==1.18.1\nen_core_web_sm==2.1.0\n")
+
+    assert doubt.line == 2 and "Install it with `python -m spacy download`" in doubt.message
+
+
+def test_python_s_own_modules_are_no_requirements(project):
+    text, _ = migrated(project, FLOAT + "import pickle\n", "numpy==1.18.1\npickle\n")
+
+    assert text == "numpy==2.4.6\n"
+
+
+def test_a_later_patch_stands_in_for_a_release_without_data(project, wheel_data):
+    text, _ = migrated(project, FLOAT, "numpy==1.18.1\npatched==1.0.1\n")
+
+    assert text.endswith("\npatched>=1.0.1\n")
 
 
 def test_a_fix_of_python_itself_adds_what_it_needs(project):

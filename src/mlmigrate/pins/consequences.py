@@ -11,7 +11,7 @@ from packaging.version import Version
 from mlmigrate.pins.packages import known_packages
 from mlmigrate.pins.specifiers import has_upper_bound, overlap
 from mlmigrate.pins.ties import ties_of
-from mlmigrate.pins.wheels import lacks_wheel, later_wheels
+from mlmigrate.pins.wheels import is_built_for_its_day, lacks_wheel, later_wheels
 
 _NEWEST = Version("99999")  # stands for whatever a resolver takes if nothing pins a package
 
@@ -52,6 +52,8 @@ class Consequences:
             leader in self.raised for leader in known_packages().leaders_of(name)
         )
         if is_led_away or later_wheels(name, versions, self.python):
+            return False
+        if is_built_for_its_day(name, self.python):
             return False
         return overlap(versions, self.limits_of(name)) and not self.is_tied_down(name, versions)
 

@@ -14,6 +14,12 @@ from mlmigrate.pins.wheels import has_wheel
 from mlmigrate.pins.whole_file import Repinning, on_pypi
 from mlmigrate.versions.declared.requirements import Requirement
 
+_ADDRESSES = (
+    "These are given as source code, and not as wheels: {}. pip or `migrate env --build` has to "
+    "build them, which may take git and a compiler. Their code was not migrated."
+)
+_UNKNOWN = "migrate cannot tell whether these still install: {}. `migrate env` finds out."
+
 
 class Doubt(NamedTuple):
     about: Requirement
@@ -26,8 +32,8 @@ class Doubt(NamedTuple):
 def doubts_about(
     staying: Mapping[Requirement, Move], repinning: Repinning, names_conda_forge: bool
 ) -> Iterator[Doubt]:
-    """Each known fault is reported at its line, and all that is unknown in one caveat."""
-    unknown = []
+    """Each known fault is reported at its line. Addresses share one, and the unknown a caveat."""
+    addresses, unknown = [], []
     for found, move in staying.items():
         advice = None if names_conda_forge or move.goes_to_pip else _conda_advice(found, repinning)
         source = repinning.source_for(found)
@@ -37,19 +43,22 @@ def doubts_about(
             yield Doubt(found, f"This {found.name} asks for an older {source} than the new one.")
         elif source and not known_packages().is_plain_python(source):
             yield Doubt(found, _build_note(found, source, repinning), "warning")
+        elif found.is_source:
+            addresses += [found] if move == KEEP else []
         elif _is_unknown(found, move, repinning):
             unknown.append(found)
-    if unknown:
-        names = ", ".join(found.name or found.repository for found in unknown)
-        command = "env --build" if any(found.is_source for found in unknown) else "env"
-        message = f"migrate cannot tell whether these still install: {names}."
-        yield Doubt(unknown[0], f"{message} `migrate {command}` finds out.", "warning", True)
+    for listed, message in ((addresses, _ADDRESSES), (unknown, _UNKNOWN)):
+        if names := dict.fromkeys(found.name or found.repository for found in listed):
+            yield Doubt(listed[0], message.format(", ".join(names)), "warning", listed is unknown)
 
 
 def _fault(found: Requirement, repinning: Repinning) -> str | None:
     name, consequences = on_pypi(found), repinning.consequences
     if leader := repinning.left_behind_by(name):
         return f"No release of {found.name} is known to work with the new {leader}."
+    origin = known_packages().origin_of(name)
+    if origin and found.style != "conda" and not found.address:
+        return f"pip cannot get this {found.name} from PyPI. Install it {origin}."
     if found.name in repinning.held and not _held_can_stay(found, repinning):
         return (
             f"{found.name}{found.versions} does not install beside the pins that move. "
@@ -84,8 +93,6 @@ def _build_note(found: Requirement, source: str, repinning: Repinning) -> str:
 
 def _is_unknown(found: Requirement, move: Move, repinning: Repinning) -> bool:
     name, packages = on_pypi(found), known_packages()
-    if found.is_source:
-        return move == KEEP
     if repinning.library_of(found) or name in repinning.held:
         return False
     if move != KEEP:  # the resolver has to find a release, and the newest known one will not do

@@ -47,7 +47,7 @@ class Packages:
         return name in self._table["obsolete"].split()
 
     def is_stray(self, name: str) -> bool:
-        return _matches(name, self._table["strays"])
+        return name in (*self._table["strays"].split(), *self._table["standard-modules"].split())
 
     def is_only_a_dependency(self, name: str) -> bool:
         return _matches(name, self._table["only-dependencies"])
@@ -57,6 +57,21 @@ class Packages:
 
     def is_plain_python(self, name: str) -> bool:
         return name in self._table["plain-python"].split()
+
+    def is_without_wheels(self, name: str) -> bool:
+        return name in self._table["without-wheels"].split()
+
+    def is_compiled(self, name: str) -> bool:
+        return name in self._table["compiled"].split()
+
+    def words_for(self, name: str) -> list[str]:
+        """Return the words by which code uses it through another package."""
+        return list(self._table["used-through"].get(name, "").split())
+
+    def origin_of(self, name: str) -> str | None:
+        """Return how to get it, if PyPI does not have it."""
+        rows = self._table["elsewhere"].items()
+        return next((str(origin) for globs, origin in rows if _matches(name, globs)), None)
 
     def is_tool(self, name: str) -> bool:
         return _matches(name, self._table["tools"])
@@ -146,7 +161,9 @@ class Packages:
 
     @cached_property
     def _modules(self) -> dict[str, list[str]]:
-        modules = defaultdict(list)
+        given = dict(self._table["modules"])
+        given |= {name: name.replace("-", "_") for name in given.pop("same-name").split()}
+        modules = defaultdict(list, {name: own.split() for name, own in given.items()})
         for module, names in self.providers.items():
             for name in names:
                 modules[name].append(module.partition(".")[0])

@@ -8,10 +8,14 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from mlmigrate.packs.listing import folder_of
+from mlmigrate.pins.specifiers import lower_bound
 
 
 def ties_of(name: str, versions: SpecifierSet) -> list[Requirement] | None:
-    """Return those of the newest known release among these, or None if none of them is known."""
+    """Return those of the newest known release among these, or None if none of them is known.
+
+    A later patch of the same minor release stands in for one that is not known.
+    """
     rows = [row.split("\t") for row in _rows().get(name, ())]
     known = {
         Version(Version(number).base_version): ties
@@ -19,6 +23,9 @@ def ties_of(name: str, versions: SpecifierSet) -> list[Requirement] | None:
         for number in numbers.split()
     }
     newest = max(versions.filter(known, prereleases=True), default=None)
+    if newest is None and (floor := lower_bound(versions)):
+        patches = (version for version in known if version.release[:2] == floor.release[:2])
+        newest = min((version for version in patches if version > floor), default=None)
     return None if newest is None else list(map(Requirement, known[newest]))
 
 

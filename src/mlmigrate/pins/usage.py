@@ -35,12 +35,16 @@ class Usage:
         if len(pins) < _FEWEST_IN_A_FREEZE and not is_export:
             return set()
         unused = {found for found in pins if not self._may_be_used(found)}
-        return unused if is_export or len(unused) >= _FEWEST_IN_A_FREEZE else set()
+        if not is_export and len(unused) < _FEWEST_IN_A_FREEZE:
+            return set()
+        # A repository may need another without declaring it, so they go only all together.
+        sources = {found for found in in_file if found.is_source}
+        return unused | sources if all(map(self._is_idle_source, sources)) else unused
 
     def is_unused(self, found: Requirement) -> bool:
         """This takes more proof, as somebody has listed the package on purpose."""
         name, packages = _on_pypi(found), known_packages()
-        if packages.is_used_unseen(name) or packages.is_tool(name) or self._is_mentioned(name):
+        if packages.is_tool(name) or self._is_called_for(name):
             return False
         if modules := packages.modules_of(name):
             return not any(map(self._is_mentioned, modules))
@@ -56,10 +60,24 @@ class Usage:
 
     def _may_be_used(self, found: Requirement) -> bool:
         name = _on_pypi(found)
-        if name in self.imported or known_packages().is_used_unseen(name):
+        if name in self.imported or any(_resembles(module, name) for module in self._unmatched):
             return True
-        is_alike = any(_resembles(module, name) for module in self._unmatched)
-        return is_alike or self._is_mentioned(name)
+        modules = known_packages().modules_of(name)
+        return self._is_called_for(name) or any(module in self.modules for module in modules)
+
+    def _is_called_for(self, name: str) -> bool:
+        packages = known_packages()
+        words = [name, *packages.words_for(name)]
+        return packages.is_used_unseen(name) or any(map(self._is_mentioned, words))
+
+    def _is_idle_source(self, found: Requirement) -> bool:
+        """A repository may hold any module, so each import has to come from another line."""
+        if not found.name or known_packages().is_tool(found.name) or self._may_be_used(found):
+            return False
+        others = [other.name for other in self.listed if not other.is_source]
+        return not self._is_mentioned(found.repository) and all(
+            any(_resembles(module, name) for name in others) for module in self._unmatched
+        )
 
     @cached_property
     def _unmatched(self) -> set[str]:

@@ -31,6 +31,12 @@ def has_wheel(name: str, versions: SpecifierSet, python: Version) -> bool:
     return any(overlap(versions, span) for span in _spans(name, python) or ())
 
 
+def is_built_for_its_day(name: str, python: Version) -> bool:
+    """Tell whether an old release of it lacks one, though no data says from which on it has one."""
+    packages = known_packages()
+    return packages.covers(python) and name not in _rows() and packages.is_compiled(name)
+
+
 def source_of(name: str, versions: SpecifierSet, python: Version) -> str | None:
     """Return the package that pip has to build for these releases: itself, or one that it needs."""
     if lacks_wheel(name, versions, python):
@@ -54,8 +60,9 @@ def later_wheels(name: str, versions: SpecifierSet, python: Version) -> Version 
 
 @cache
 def _spans(name: str, python: Version) -> list[SpecifierSet] | None:
-    columns = _rows().get(name)
-    if not columns or not known_packages().covers(python):
+    packages = known_packages()
+    columns = _rows().get(name, ["-"] if packages.is_without_wheels(name) else [])
+    if not columns or not packages.covers(python):
         return None
     column = columns[min(python.minor - OLDEST_PYTHON.minor, len(columns) - 1)]
     ends = (parse_span(span) for span in column.split() if span != "-")

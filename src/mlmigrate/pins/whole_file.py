@@ -114,14 +114,17 @@ class Repinning:
 
     def is_dropped_unused(self, found: Requirement) -> bool:
         """Tell whether it goes only because no use of it was found, which may be mistaken."""
-        if not _can_go(found) or found.address or self._belongs_to_the_old(found):
+        if not _can_go(found) or self._belongs_to_the_old(found):
             return False
         is_bystander, name = found in self.listing.bystanders, on_pypi(found)
+        if found.address:
+            return is_bystander and found.is_source
         packages, floor = known_packages(), SpecifierSet(floor_of(found))
         is_leftover = is_bystander and not packages.is_tool(name)
         if found.style == "conda":
             return is_leftover
-        if self.left_behind_by(name) or source_of(name, floor, self.python):
+        is_in_trouble = self.left_behind_by(name) or packages.origin_of(name)
+        if is_in_trouble or source_of(name, floor, self.python):
             return is_bystander or self.listing.is_unused(found)
         return is_leftover and not (packages.is_known(name) or has_wheel(name, floor, self.python))
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from mlmigrate.pins.packages import known_packages
 from mlmigrate.pins.rewriting import KEEP, Move
 from mlmigrate.pins.target_python import Choice
-from mlmigrate.pins.whole_file import Repinning
+from mlmigrate.pins.whole_file import Repinning, on_pypi
 from mlmigrate.versions.declared.requirements import Requirement
 
 _MOST_NAMES = 8
@@ -57,8 +57,10 @@ def message(
     names[_NEEDED] += added
     names[_UNCHECKED] += unchecked
     names[_STRANGE] += repinning.listing.strange_modules() if names[_UNUSED] else ()
-    sources = filter(None, map(repinning.source_for, listed))
-    names[_PLAIN] += filter(known_packages().is_plain_python, sources)
+    for found in listed:
+        if (source := repinning.source_for(found)) and known_packages().is_plain_python(source):
+            is_own = source == on_pypi(found)
+            names[_PLAIN].append(source if is_own else f"{source} (for {found.name})")
     sentences = [sentence.format(_some(names[sentence])) for sentence in _ORDER if names[sentence]]
     in_conda = [r for r in repinned(moves) if r.style == "conda" and not moves[r].goes_to_pip]
     if choice.causes and any(found.name == "python" for found in repinned(moves)):
