@@ -222,6 +222,19 @@ def test_the_old_environment_is_as_of_the_last_commit(
     assert "these may be newer: helper\n" in result.stderr
 
 
+def test_a_pin_that_its_leader_has_outgrown_gives_way(project, wheels):
+    make_wheel(wheels, "torch", "1.6.0")
+    make_wheel(wheels, "torchvision", "0.4.2", "torch==1.3.1")
+    make_wheel(wheels, "torchvision", "0.7.0", "torch==1.6.0")
+    listed = "torch==1.6.0\ntorchvision==0.4.2\n"
+    lay_out(project, {"a.py": "import torch, torchvision\n", "requirements.txt": listed})
+
+    result = shell(f"migrate env --old {HERE} .")
+
+    assert installed(result) == {"torch": "1.6.0", "torchvision": "0.7.0"}
+    assert "other releases stand in: torchvision==0.4.2" in result.stderr
+
+
 def test_an_index_that_is_down(project, index):
     index["down"] = ""
     lay_out(project, {"a.py": "import tqdm\n"})

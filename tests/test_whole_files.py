@@ -344,6 +344,15 @@ def test_python_s_own_modules_are_no_requirements(project):
     assert text == "numpy==2.4.6\n"
 
 
+def test_hydra_and_omegaconf_move_together(project):
+    old = "numpy==1.18.1\nhydra-core==1.1.1\nomegaconf==2.1.1\n"
+
+    text, (raised,) = migrated(project, FLOAT + "import hydra\n", old)
+
+    assert text.endswith("\nhydra-core>=1.3\nomegaconf>=2.2,<2.4\n")
+    assert "antlr4-python3-runtime (for hydra-core and omegaconf)" in raised.message
+
+
 def test_a_later_patch_stands_in_for_a_release_without_data(project, wheel_data):
     text, _ = migrated(project, FLOAT, "numpy==1.18.1\npatched==1.0.1\n")
 

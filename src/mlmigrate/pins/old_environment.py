@@ -146,7 +146,8 @@ def _library(pack: Pack, version: Version, found: Estimate, listed: Sequence[Dec
         is_same = str(own.versions) == f"=={number}" and "+" not in own.specifier
         line = (own if is_same else replace(own, specifier=f"=={number}")).for_pip
     way_forward = _way_forward(pack, release)
-    loose = None if way_forward else f"{name}=={version}.*" if exact else name
+    # A freeze may hold a follower from before its leader was upgraded. Then only the leader counts.
+    loose = None if way_forward else f"{name}=={version}.*" if exact and not pack.follows else name
     need = Need(name, line, loose, bool(exact), is_imported=True, way_forward=way_forward)
     return _Section(comments, [need], f"{pack.name} {version}")
 

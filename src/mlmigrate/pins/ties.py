@@ -17,12 +17,8 @@ def ties_of(name: str, versions: SpecifierSet) -> list[Requirement] | None:
     A later patch of the same minor release stands in for one that is not known.
     """
     rows = [row.split("\t") for row in _rows().get(name, ())]
-    known = {
-        Version(Version(number).base_version): ties
-        for numbers, *ties in rows
-        for number in numbers.split()
-    }
-    newest = max(versions.filter(known, prereleases=True), default=None)
+    known = {Version(number): ties for numbers, *ties in rows for number in numbers.split()}
+    newest = max(versions.filter(known), default=None)  # a pre-release only if nothing else fits
     if newest is None and (floor := lower_bound(versions)):
         patches = (version for version in known if version.release[:2] == floor.release[:2])
         newest = min((version for version in patches if version > floor), default=None)

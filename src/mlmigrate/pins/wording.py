@@ -1,7 +1,7 @@
 """The message of the change that moves a file's pins."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from mlmigrate.pins.packages import known_packages
 from mlmigrate.pins.rewriting import KEEP, Move
@@ -57,10 +57,7 @@ def message(
     names[_NEEDED] += added
     names[_UNCHECKED] += unchecked
     names[_STRANGE] += repinning.listing.strange_modules() if names[_UNUSED] else ()
-    for found in listed:
-        if (source := repinning.source_for(found)) and known_packages().is_plain_python(source):
-            is_own = source == on_pypi(found)
-            names[_PLAIN].append(source if is_own else f"{source} (for {found.name})")
+    names[_PLAIN] += _plain_sources(listed, repinning)
     sentences = [sentence.format(_some(names[sentence])) for sentence in _ORDER if names[sentence]]
     in_conda = [r for r in repinned(moves) if r.style == "conda" and not moves[r].goes_to_pip]
     if choice.causes and any(found.name == "python" for found in repinned(moves)):
@@ -68,6 +65,15 @@ def message(
     if any(found.name != "python" for found in in_conda):
         sentences.append("Which releases conda's channels have was not checked.")
     return " ".join(sentences) or "conda's build strings belong to the old environment."
+
+
+def _plain_sources(listed: Sequence[Requirement], repinning: Repinning) -> Iterator[str]:
+    users = defaultdict(list)
+    for found in listed:
+        if (source := repinning.source_for(found)) and known_packages().is_plain_python(source):
+            users[source].append(on_pypi(found))
+    for source, names in users.items():
+        yield source if source in names else f"{source} (for {_some(names)})"
 
 
 def earlier_python(choice: Choice) -> str:
