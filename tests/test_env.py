@@ -14,8 +14,11 @@ import pytest
 from cases import lay_out
 from commands import OLD, git, shell
 from mlmigrate.pins.needs import Need, Needs
+from mlmigrate.runtime import trials
 from mlmigrate.runtime.choosing import fittest_python, python_with_all_wheels
 from mlmigrate.runtime.processes import run
+from mlmigrate.runtime.pythons import find_python
+from mlmigrate.runtime.recipes import Recipe
 from mlmigrate.runtime.relaxing import relax
 from wheels import make_source, make_wheel
 
@@ -233,6 +236,33 @@ def test_a_pin_that_its_leader_has_outgrown_gives_way(project, wheels):
 
     assert installed(result) == {"torch": "1.6.0", "torchvision": "0.7.0"}
     assert "other releases stand in: torchvision==0.4.2" in result.stderr
+
+
+def test_a_library_without_wheels_at_the_time_gets_the_nearest_release_with_one(
+    project, wheels, tmp_path
+):
+    make_source(wheels, make_wheel(tmp_path, "networkx", "2.2"), tmp_path / "witness")
+    make_wheel(wheels, "networkx", "2.4")
+    make_wheel(wheels, "networkx", "3.0")
+    lay_out(project, {"a.py": "import networkx\n", "requirements.txt": "networkx==2.2\n"})
+
+    result = shell(f"migrate env --old {HERE} .")
+
+    assert installed(result) == {"networkx": "2.4"}
+    assert "other releases stand in: networkx==2.2" in result.stderr
+
+
+def test_each_pin_that_cannot_install_takes_one_trial(wheels, monkeypatch):
+    lines = [f"package{number}==1.0" for number in range(16)]
+    for number in range(16):
+        make_wheel(wheels, f"package{number}", "1.0" if number % 8 else "2.0")
+    tried, resolve = [], trials.resolve
+    monkeypatch.setattr(trials, "resolve", lambda *given: tried.append(1) or resolve(*given))
+
+    found = trials.Trials(Recipe(sys.executable, ()), find_python(sys.executable, print))
+
+    assert found.hopeless(lines) == {"package0==1.0", "package8==1.0"}
+    assert len(tried) == 3
 
 
 def test_an_index_that_is_down(project, index):

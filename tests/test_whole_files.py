@@ -353,6 +353,12 @@ def test_hydra_and_omegaconf_move_together(project):
     assert "antlr4-python3-runtime (for hydra-core and omegaconf)" in raised.message
 
 
+def test_a_wildcard_that_pip_now_refuses_is_put_right(project):
+    text, _ = migrated(project, FLOAT, "numpy~=1.18.*\nclick>=7.0.*\ntqdm~=4.30.*\n")
+
+    assert text == "numpy==2.4.*\nclick>=7.0\ntqdm==4.30.*\n"
+
+
 def test_a_later_patch_stands_in_for_a_release_without_data(project, wheel_data):
     text, _ = migrated(project, FLOAT, "numpy==1.18.1\npatched==1.0.1\n")
 

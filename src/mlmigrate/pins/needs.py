@@ -34,6 +34,8 @@ class Need:
     """It is the address of a repository or an archive."""
     way_forward: str = ""
     """This is what to do if the index does not have it."""
+    later: Sequence[str] = ()
+    """The lines to try in turn if the loose one comes only as source."""
 
 
 @frozen

@@ -149,7 +149,8 @@ def _library(pack: Pack, version: Version, found: Estimate, listed: Sequence[Dec
     # A freeze may hold a follower from before its leader was upgraded. Then only the leader counts.
     loose = None if way_forward else f"{name}=={version}.*" if exact and not pack.follows else name
     need = Need(name, line, loose, bool(exact), is_imported=True, way_forward=way_forward)
-    return _Section(comments, [need], f"{pack.name} {version}")
+    later = [f"{name}=={other}.*" for other in pack.history.releases if other > version]
+    return _Section(comments, [replace(need, later=later)], f"{pack.name} {version}")
 
 
 def _way_forward(pack: Pack, release: Release | None) -> str:

@@ -93,7 +93,7 @@ def _respelled(spec: str, release: Version) -> str:
         return f">={minor}"
     operator = re.split(r"v?\d", first)[0]
     if first.endswith(("*", ".x")):
-        return f"{operator}{minor}.*"
+        return f"{operator.replace('~=', '==')}{minor}.*"
     is_exact = first.count(".") > 1 or operator.strip() == "=="
     return f"{operator}{release if is_exact else minor}"
 

@@ -102,6 +102,8 @@ class Repinning:
             move = self._published(found) or self._pip_move(found, place)
         if move is None and found.is_conda_leftover:
             return _FREE
+        if move is None and found.is_misspelt:
+            return Move(specifier=found.specifier)
         return move or (KEEP if found.build else None)
 
     def is_loosened(self, found: Requirement) -> bool:

@@ -19,7 +19,7 @@ from mlmigrate.runtime.uv_command import TIMEOUT, complaint, run_uv
 _OLDEST_FOR_UV = Version("3.6")
 _OLD_VIRTUALENV = "virtualenv==20.21.1"  # the last for Python 2.7, and its pip reads old metadata
 _NO_SOLUTION = 1  # uv's exit status; other failures give 2
-_EXACT_PIN = re.compile(r"([\w.-]+)(?:\[.*\])?==[^*,;]+(?:;.*)?")
+EXACT_PIN = re.compile(r"([\w.-]+)(?:\[.*\])?==[^*,;]+(?:;.*)?")
 _REFUSED = re.compile(r"([\w.-]+)==\S+(?= has invalid metadata)")
 _SOURCE_ONLY = re.compile(r"Wheels are required for `([\w.-]+)`")
 _NOT_BUILT = re.compile(r"Failed to (?:download and )?build `([\w.-]+)(?:==| @)")
@@ -103,7 +103,7 @@ def _options(recipe: Recipe, python: Path) -> Iterator[str]:
     if recipe.date:
         yield f"--exclude-newer={recipe.date}"
         # A release's wheel for this Python may have been uploaded long after the release.
-        pins = filter(None, map(_EXACT_PIN.fullmatch, recipe.requirements))
+        pins = filter(None, map(EXACT_PIN.fullmatch, recipe.requirements))
         for name in {*recipe.undated, *(pin[1] for pin in pins)}:
             yield f"--exclude-newer-package={name}=false"
 

@@ -12,7 +12,7 @@ from mlmigrate.runtime.environments import build
 from mlmigrate.runtime.installing import can_resolve, resolve
 from mlmigrate.runtime.pythons import find_python
 from mlmigrate.runtime.recipes import CannotBuild, Conflict, Recipe, Say
-from mlmigrate.runtime.relaxing import Relaxation, fitting_lines, relax
+from mlmigrate.runtime.relaxing import Relaxation, relax
 from mlmigrate.runtime.trials import Trials
 
 _BUILD_HINT = "--build builds packages that have no wheel, which runs their code."
@@ -121,7 +121,9 @@ def _as_asked(needs: Needs, trials: Trials, say: Say) -> Sequence[str]:
 def _nearest(needs: Needs, trials: Trials, say: Say) -> Sequence[str]:
     found = Relaxation(list(trials.recipe.requirements), [], [])
     if not trials.resolves(found.requirements):
-        _redate(needs, trials, say)
+        timeless = Trials(replace(trials.recipe, date=None), trials.interpreter)
+        needs = replace(needs, packages=[_with_wheel(need, timeless) for need in needs.packages])
+        _redate(_vital_pins(needs, timeless), trials, say)
         found = _relaxation(needs, trials)
     if found.unavailable and trials.recipe.date:
         late = (need.name for need in needs.packages if need.line in found.unavailable)
@@ -144,14 +146,32 @@ def _nearest(needs: Needs, trials: Trials, say: Say) -> Sequence[str]:
     return found.requirements
 
 
-def _redate(needs: Needs, trials: Trials, say: Say) -> None:
+def _with_wheel(need: Need, trials: Trials) -> Need:
+    """Many libraries had no wheels at first. Then the nearest release with one stands in."""
+    conflict = need.later and need.loose and trials.conflict([need.loose])
+    if not conflict or need.name not in conflict.sources:
+        return need
+    fitting = (line for line in need.later if trials.resolves([line]))
+    return replace(need, loose=next(fitting, need.loose))
+
+
+def _vital_pins(needs: Needs, timeless: Trials) -> list[str]:
+    """Return the pins of imported packages that resolve at all.
+
+    If such a package cannot be had, that is raised now, as settling a freeze takes long.
+    """
+    imported = replace(needs, packages=[need for need in needs.packages if need.is_imported])
+    found = _relaxation(imported, timeless)
+    if found.unavailable:
+        raise _unavailable(found, imported, timeless)
+    return [line for line in needs.imported_pins if line in found.requirements]
+
+
+def _redate(vital: Sequence[str], trials: Trials, say: Say) -> None:
     """A pin may be newer than the date that was worked out, and some mirrors give no dates."""
     first = trials.recipe.date
     if first is None:
         return
-    timeless = Trials(replace(trials.recipe, date=None), trials.interpreter)
-    # No other day would help the pins that fail without a date.
-    vital = fitting_lines([], needs.imported_pins, timeless.resolves)
     for day in (first, str(date.fromisoformat(first) + timedelta(days=365)), None):
         if Trials(replace(trials.recipe, date=day), trials.interpreter).resolves(vital):
             if day != first:
@@ -166,7 +186,8 @@ def _relaxation(needs: Needs, trials: Trials) -> Relaxation:
     if conflict := trials.conflict(fixed):
         raise conflict
     by_weight = sorted(needs.packages, key=lambda need: (not need.is_listed, not need.is_imported))
-    return relax(fixed, {n.line: n.loose for n in by_weight if n.loose}, trials.resolves)
+    loose = {need.line: need.loose for need in by_weight if need.loose}
+    return relax(fixed, loose, trials.resolves, trials.hopeless)
 
 
 def _unavailable(found: Relaxation, needs: Needs, trials: Trials) -> Conflict:

@@ -1,6 +1,6 @@
 """Find the pins that keep a set of requirements from resolving."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 Resolves = Callable[[Sequence[str]], bool]
@@ -15,15 +15,26 @@ class Relaxation(NamedTuple):
     """The given lines that do not resolve even in their loose form, and are left out."""
 
 
-def relax(fixed: Sequence[str], loose: Mapping[str, str], resolves: Resolves) -> Relaxation:
+def relax(
+    fixed: Sequence[str],
+    loose: Mapping[str, str],
+    resolves: Resolves,
+    hopeless: Callable[[Sequence[str]], Collection[str]] = lambda _: (),
+) -> Relaxation:
     """Keep as many of the keys of `loose` as resolve, the earlier ones by preference.
 
     `loose` has each line's loose form. The `fixed` lines must resolve by themselves.
+    `hopeless` names some of the given lines that are not worth a try.
     """
-    fitting = fitting_lines(list(fixed), list(dict.fromkeys(loose.values())), resolves)
+
+    def joining(settled: list[str], lines: list[str]) -> list[str]:
+        lost = hopeless(lines)
+        return fitting_lines(settled, [line for line in lines if line not in lost], resolves)
+
+    fitting = joining(list(fixed), list(dict.fromkeys(loose.values())))
     # A pin may resolve where its loose form does not, as only a pin selects a yanked release.
     pins = [line for line in loose if line != loose[line]]
-    kept = fitting_lines([*fixed, *fitting], pins, resolves)
+    kept = joining([*fixed, *fitting], pins)
     available = [line for line in loose if line in kept or loose[line] in fitting]
     relaxed = [line for line in pins if line in available and line not in kept]
     return Relaxation(

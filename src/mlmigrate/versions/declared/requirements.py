@@ -67,6 +67,8 @@ class Requirement:
     """It is a TOML table, as in `torch = {version = "1.4", optional = true}`."""
     build: str = ""
     """conda's build string, with the sign before it."""
+    is_misspelt: bool = False
+    """It has a wildcard that only an old pip accepts, as in `>=1.4.*`."""
 
     @property
     def for_pip(self) -> str:
@@ -169,6 +171,8 @@ def _irregular(text: str, span: Span) -> Requirement | None:
     found = requirement_at(text, *span)
     if found is None:
         return None
+    if found.style == "pip" and re.search(r"[<>~][^,]*\*", text[slice(*found.spec_at)]):
+        found = replace(found, is_misspelt=True)
     rest = text[found.whole.end : span.end]
     if marker := _MARKER.match(rest):
         return replace(found, marker=marker[1])
@@ -253,6 +257,6 @@ def _plain(clause: str) -> str:
         return f">={number},=={'.'.join(parts[:2])}.*"
     if operator == "=":
         return f"=={number}.*"
-    if wildcard and operator in ("==", "!="):
-        return f"{operator}{number}.*"
+    if wildcard and operator in ("==", "~=", "!="):
+        return f"{operator.replace('~', '=')}{number}.*"
     return f"=={number}" if operator == "===" else f"{operator}{number}"
