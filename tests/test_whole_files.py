@@ -252,8 +252,8 @@ def test_only_a_build_that_may_take_a_compiler_is_a_finding_of_its_own(project, 
         ("pymcubes", {"b.py": "import whatever\n"}, False),
         ("pymcubes", {"b.py": "__import__('mcubes')\n"}, True),
         ("chumpy", {}, True),
-        ("pycairo", {"b.py": "import whatever\n"}, False),
-        ("pycairo", {"b.py": "import cairo\n"}, True),
+        ("pygobject", {"b.py": "import whatever\n"}, False),
+        ("pygobject", {"b.py": "import gi\n"}, True),
         ("pydotplus", {}, False),
         ("pydotplus", {"b.py": "plot_model(net)\n"}, True),  # Keras imports it for that
     ],
@@ -327,9 +327,11 @@ def test_a_metric_that_is_loaded_by_name_keeps_its_package(project):
 
 
 def test_a_compiled_package_without_data_on_its_wheels_loses_its_pin(project, wheel_data):
-    text, (raised,) = migrated(project, FLOAT + "import bitarray\n", "numpy==1.18.1\nbitarray==1.2")
+    text, (raised,) = migrated(
+        project, FLOAT + "import marisa_trie\n", "numpy==1.18.1\nmarisa-trie==1.2"
+    )
 
-    assert text.endswith("\nbitarray>=1.2") and "bitarray was not checked" in raised.message
+    assert text.endswith("\nmarisa-trie>=1.2") and "marisa-trie was not checked" in raised.message
 
 
 def test_a_package_that_came_from_elsewhere_is_said_to(project):
