@@ -6,6 +6,7 @@ from enum import Enum
 
 from mlmigrate.matching.version_checks import VersionChecks
 from mlmigrate.matching.version_signs import VersionSigns
+from mlmigrate.nodes.imports import alias_behind
 from mlmigrate.nodes.kinds import Attribute, Call
 from mlmigrate.nodes.node import Node
 from mlmigrate.packs.rules import Pack, Rule
@@ -22,6 +23,7 @@ class Reach(Enum):
 _ORDINARY_ERRORS = {"RuntimeError", "StopIteration"}
 _IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError", "Exception"}
 _PROBE_ERRORS = _IMPORT_ERRORS | {"AttributeError"}
+_NAME_ERRORS = {"NameError", "Exception"}
 _LONGEST_ATTEMPT = 2  # statements in a `try` that has a fallback
 
 
@@ -64,6 +66,8 @@ class Guards:
                 return len(body) <= _LONGEST_ATTEMPT or is_import
             if inner in body and caught & _IMPORT_ERRORS and self._follows_lost_import(inner, body):
                 return True
+            if body == [inner] and caught & _NAME_ERRORS and self._gives_way(node, outer.ast):
+                return True
             if isinstance(inner.ast, ast.ExceptHandler) and self._catches_nothing(inner.ast, body):
                 return True
             if isinstance(inner.ast, ast.ExceptHandler) and len(body) <= _LONGEST_ATTEMPT:
@@ -75,6 +79,18 @@ class Guards:
                 if "TypeError" in _caught(inner.ast) and _is_second_try(node, body):
                     return True
         return False
+
+    def _gives_way(self, node: Node, use: ast.Try) -> bool:
+        """Tell whether its import fails on the target, and a handler uses the substitute."""
+        alias = alias_behind(node) if isinstance(node.ast, ast.Name) else None
+        if alias is None or self._checks.has(alias.import_path) is not False:
+            return False
+        attempt = alias.statement.parent.ast
+        if not isinstance(attempt, ast.Try):
+            return False
+        instead = {n.asname or n.name for n in _in_handlers(attempt) if isinstance(n, ast.alias)}
+        used = {n.id for n in _in_handlers(use) if isinstance(n, ast.Name)}
+        return node.text not in instead and bool(instead & used)
 
     def _catches_nothing(self, handler: ast.ExceptHandler, body: list[Node]) -> bool:
         """Tell whether it waits only for an import to fail, and all of them work on the target."""
@@ -129,6 +145,10 @@ def _is_second_try(node: Node, body: list[Node]) -> bool:
     """
     calls = (part for line in body for part in line.walk() if isinstance(part, Call))
     return isinstance(node, Call) and any(node.function.is_spelt_like(c.function) for c in calls)
+
+
+def _in_handlers(attempt: ast.Try) -> Iterable[ast.AST]:
+    return (node for handler in attempt.handlers for node in ast.walk(handler))
 
 
 def _caught(handler: ast.ExceptHandler) -> set[str]:
