@@ -82,13 +82,18 @@ def _beside_stand_in(node: Attribute) -> Match | None:
 
 
 def _looks_like_vectors(owner: Node) -> bool:
-    """Tokenizers and fields have a `vocab` too, so it takes a `wv` or a value that gensim made."""
+    """Tokenizers and fields have a `vocab` too, so it takes another sign of gensim's vectors."""
     if owner.library_classes or not is_opaque(owner, "gensim") or not owner.imports("gensim"):
         return False
     if any(o.qualname == "gensim.downloader.load" for o in owner.origins() if isinstance(o, Call)):
         return True
     is_wv = isinstance(owner, Attribute) and owner.name == "wv"
-    return is_wv and not is_project_member(owner, "wv")
+    return (is_wv and not is_project_member(owner, "wv")) or _has_index2word(owner)
+
+
+def _has_index2word(owner: Node) -> bool:
+    members = (node for node in owner.scope.walk() if isinstance(node, Attribute))
+    return any(m.name == "index2word" and m.receiver.is_spelt_like(owner) for m in members)
 
 
 def _entry_uses(vocabulary: Node) -> Iterator[Node]:
