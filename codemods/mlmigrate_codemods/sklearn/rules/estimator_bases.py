@@ -1,6 +1,6 @@
 import ast
 
-from mlmigrate.api import Edit, Match, Node, fix, rule
+from mlmigrate.api import Edit, Match, Node, fix, report, rule
 from mlmigrate_codemods.sklearn.common.estimators import BASE, MIXINS, is_home_made
 
 
@@ -29,6 +29,8 @@ def estimator_bases(cls: Node) -> Match | None:
         if not _starts_an_estimator(cls):
             return None
         message = "An estimator needs the tags that it inherits from `BaseEstimator` now."
+        if _does_without_sklearn(cls):
+            return report(cls, message, "this file can be imported without scikit-learn")
         return fix(cls, message, _append_base(cls), safe=False)
     mixin = next((base for base in reversed(bases) if base.qualname in MIXINS.values()), None)
     if mixin is None or not cls.project.ranges["sklearn"].starts_before("1.6"):
@@ -50,6 +52,24 @@ def _starts_an_estimator(cls: Node) -> bool:
     if any((base.qualname or "").startswith("sklearn.base.") for base in bases):
         return bool(cls.members("fit"))
     return _follows_protocol(cls) and not any(map(_follows_protocol, bases))
+
+
+def _does_without_sklearn(cls: Node) -> bool:
+    """Tell whether its file only tries to import it, and defines the class either way."""
+    if not isinstance(cls.parent.ast, ast.Module):
+        return False
+    aliases = (node for node in cls.parent.walk() if isinstance(node.ast, ast.alias))
+    blocks = [
+        a.statement.parent.ast for a in aliases if (a.import_path or "").startswith("sklearn")
+    ]
+    return bool(blocks) and all(map(_survives_failed_import, blocks))
+
+
+def _survives_failed_import(block: ast.AST) -> bool:
+    if not isinstance(block, ast.Try):
+        return False
+    handled = (node for handler in block.handlers for node in ast.walk(handler))
+    return not any(isinstance(n, ast.Import | ast.ImportFrom | ast.Raise) for n in handled)
 
 
 def _follows_protocol(cls: Node) -> bool:
