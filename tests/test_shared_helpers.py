@@ -15,6 +15,7 @@ from mlmigrate.report.sarif import sarif_report
 ROUNDS = "print 'rounded', round(float('2.5'))\n"
 COMPARES = "print 'compared', sorted([2, 1], key=abs), map(cmp, [1], [2])\n"
 MAIN = "if __name__ == '__main__':\n    pass\n"
+REPOSITORY = {".git/HEAD": ""}
 DEFINITION = "def round_half_away("
 
 
@@ -40,6 +41,21 @@ LAYOUTS = {
     ),
     "scripts in two folders": (
         {"x/a.py": ROUNDS, "y/b.py": ROUNDS},
+        ["x/a.py", "y/b.py"],
+        "x/a.py, y/b.py",
+    ),
+    "scripts in two folders of a repository": (
+        {"x/a.py": ROUNDS, "y/z/b.py": f"import sys\n{ROUNDS}", "c.py": ROUNDS, **REPOSITORY},
+        ["python_compat.py"],
+        "x/a.py, y/z/b.py, c.py, -m x.a",
+    ),
+    "a folder that may be shipped by itself": (
+        {"x/a.py": ROUNDS, "y/b.py": ROUNDS, "y/Dockerfile": "", **REPOSITORY},
+        ["x/a.py", "y/b.py"],
+        "x/a.py, y/b.py",
+    ),
+    "a script with a variable called sys": (
+        {"x/a.py": ROUNDS, "y/b.py": f"sys = 1\n{ROUNDS}", **REPOSITORY},
         ["x/a.py", "y/b.py"],
         "x/a.py, y/b.py",
     ),
@@ -120,6 +136,22 @@ def test_stages_run_and_end_in_the_same_bytes(order, project):
 
     assert tree() == at_once
     assert at_once["python_compat.py"].count("def ") == 2
+
+
+@pytest.mark.parametrize("first", ["x", "y", "z"])
+def test_scripts_run_from_their_own_folders_after_any_stage(first, project, monkeypatch):
+    files = {"x/a.py": ROUNDS, "y/a.py": ROUNDS + COMPARES, "z/a.py": COMPARES, **REPOSITORY}
+    lay_out(project, files)
+    undo = plan(".").write().undo_command
+    at_once = tree()
+    shell(undo)
+
+    plan(first).write()
+    plan(".").write()
+
+    assert tree() == at_once and at_once["y/a.py"].count("sys.path.append") == 1
+    monkeypatch.chdir("y")
+    assert printed("a.py") == {"rounded 3.0", "compared [1, 2] [-1]"}
 
 
 def test_the_module_holds_only_what_the_chosen_changes_need(project):

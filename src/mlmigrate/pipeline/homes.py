@@ -87,7 +87,7 @@ class _Homes:
         """A module that has it comes first, then the highest folder that most files reach."""
         if len(paths) == 1 and not any(file.stem.endswith(SUFFIX) for file in self._documents):
             return {}
-        found: dict[str, SharedHelper] = {}
+        found = self._in_roots(need, paths)
         while True:
             users = Counter(at for path in paths - found.keys() for at in self._reach_of(path))
             ranks = [
@@ -100,16 +100,41 @@ class _Homes:
                 return found
             found |= self._settle(need, min(ranks)[-1], paths - found.keys())
 
+    def _in_roots(self, need: _Need, paths: set[str]) -> dict[str, SharedHelper]:
+        """Scripts that reach no folder in common share the root, which they put on their path."""
+        by_root = defaultdict(set)
+        for path in paths:
+            file = self._editable[path].location
+            root = self._reach.root_of(file.parent)
+            if root in self._reach_of(path) or self._reach.may_extend_path(file):
+                by_root[root].add(path)
+        found: dict[str, SharedHelper] = {}
+        for root, own in sorted(by_root.items()):
+            module = self._module_for(need, root)
+            common = set.intersection(*(set(self._reach_of(path)) for path in own))
+            is_needed = len(own) > 1 and not common
+            if not module or root in common or not (is_needed or need.name in module.definitions):
+                continue
+            found |= self._settle(need, root, own)
+            for path in own - found.keys():
+                levels = len(self._editable[path].location.parent.relative_to(root).parts)
+                found[path] = self._shared(need, root, "")._replace(levels_up=levels)
+        return found
+
     def _settle(self, need: _Need, folder: Path, paths: set[str]) -> dict[str, SharedHelper]:
-        location = self._location(need, folder)
-        present = self._documents[location].data if location in self._documents else None
-        self._planned[location] |= {name: source_of(code) for name, code in need.definitions}
+        planned = {name: source_of(code) for name, code in need.definitions}
+        self._planned[self._location(need, folder)] |= planned
         prefixes = {path: self._reach_of(path).get(folder) for path in paths}
         return {
-            path: SharedHelper(location, present, prefix + location.stem, dict(need.definitions))
+            path: self._shared(need, folder, prefix)
             for path, prefix in prefixes.items()
             if prefix is not None
         }
+
+    def _shared(self, need: _Need, folder: Path, prefix: str) -> SharedHelper:
+        location = self._location(need, folder)
+        present = self._documents[location].data if location in self._documents else None
+        return SharedHelper(location, present, prefix + location.stem, dict(need.definitions))
 
     def _within_reach(self, path: str) -> dict[Path, str]:
         edited = {c.statement for c in self._changes if c.finding.path == path and c.edits}

@@ -9,12 +9,14 @@ from pathlib import Path
 
 from mlmigrate.analysis.summary import Import
 from mlmigrate.project.reading import Sources
+from mlmigrate.rewrite.spelling import Speller
 from mlmigrate.rewrite.tidying import helper_position
 from mlmigrate.source.document import read_data_file
 from mlmigrate.source.paths import ancestors, is_notebook
 from mlmigrate.source.syntax import Syntax, place_of
 
 _PACKAGING = ("setup.py", "setup.cfg", "pyproject.toml")
+_OF_A_PROJECT = (*_PACKAGING, ".git", "requirements*.txt", "environment.y*ml", "Dockerfile")
 _DOES_WORK = ast.For | ast.While | ast.With | ast.Expr
 
 
@@ -45,6 +47,20 @@ class Reach:
             for folder, prefix in reversed(found)
             if prefix or self._may_be_bare(folder, file)
         }
+
+    def may_extend_path(self, file: Path) -> bool:
+        """Tell whether it can count on lying below the root of its repository, wherever it runs.
+
+        That rules out what may be installed, and a folder that may be shipped by itself.
+        """
+        root = self.root_of(file.parent)
+        if is_notebook(file) or self.is_package(file.parent) or not (root / ".git").exists():
+            return False
+        between = [at for at in ancestors(file) if at.is_relative_to(root) and at != root]
+        is_apart = any(any(at.glob(name)) for at in between for name in _OF_A_PROJECT)
+        is_packaged = any((root / name).exists() for name in _PACKAGING)
+        syntax = Syntax(self._sources.documents[file].text)
+        return not (is_apart or is_packaged or _rebinds_os_or_sys(syntax))
 
     def imports_as_python_2(self, file: Path) -> bool:
         """Tell whether it names a module of its own package without the package."""
@@ -115,6 +131,15 @@ def _packages(root: Path, innermost: Path, dots: str) -> Iterator[tuple[Path, st
     parts = innermost.relative_to(root).parts if innermost.is_relative_to(root) else ()
     for length in range(len(parts) + 1):
         yield root.joinpath(*parts[:length]), dots + "".join(f"{part}." for part in parts[:length])
+
+
+def _rebinds_os_or_sys(syntax: Syntax) -> bool:
+    speller = Speller(syntax)
+    return any(
+        not (isinstance(binding, ast.alias) and binding.asname is None)
+        for name in ("os", "sys")
+        for binding in speller.bindings(name, syntax.module.body[0])
+    )
 
 
 def _does_work(statement: ast.stmt) -> bool:
