@@ -1,6 +1,6 @@
 import re
 
-from mlmigrate.api import Call, Match, Object, fix, rule
+from mlmigrate.api import Arguments, Call, Match, Object, fix, rule
 from mlmigrate_codemods.transformers.common.evidence import versions
 from mlmigrate_codemods.transformers.common.options import name_positionals, rename_options
 
@@ -36,8 +36,7 @@ def raw_tokenizers(call: Call) -> Match | None:
         +tokenizer.enable_padding(length=128)
     """
     if call.receiver is None:
-        is_due = versions(call).reaches("3.4")
-        return rename_options(call, _FILES) if is_due else None
+        return _construct(call) if versions(call).reaches("3.4") else None
     kinds = {fact.type for fact in call.receiver.value.only(Object)}
     is_sure = bool(kinds) and all(kind.startswith("tokenizers.") for kind in kinds)
     if call.method == "enable_padding" and not call.callees:
@@ -72,3 +71,11 @@ def _save(call: Call) -> Match | None:
     edits = [call.function.rename("save_model")]
     edits += [call.set_keyword(prefix, "prefix")] if prefix and "name" in call.keywords else []
     return fix(call, "`save` writes one JSON file now.", *edits, safe=bool(prefix))
+
+
+def _construct(call: Call) -> Match | None:
+    arguments = Arguments(call)
+    for old, new in _FILES.items():
+        arguments.rename(old, new)
+    arguments.drop("add_special_tokens", ["True"], "Pass it to `encode` instead.")
+    return arguments.match()
