@@ -21,6 +21,9 @@ def has_value(node: Node, code: str) -> bool | None:
         return node.library_classes == {code[1:-1]} or None
     if node.qualname:
         return node.qualname.removeprefix("builtins.") == code
+    is_negated = isinstance(node.ast, ast.UnaryOp) and isinstance(node.ast.op, ast.USub)
+    if is_negated and (name := node.child("operand").qualname):
+        return f"-{name}" == code or None
     constant = node.value.constant
     if constant is ...:
         constant = _literal(node.ast)
