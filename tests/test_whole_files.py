@@ -179,7 +179,7 @@ def wheel_data(monkeypatch):
     rows = {"late": ["1.0..1.1 2.0.."], "never": ["-"], "chumpy": ["-"], "distance": ["-"]}
     rows["lagging"] = ["2.0..", "3.0..", "-"]
     rows |= {"g2p-en": ["1.0.."], "strict": ["1.0.."], "easy": ["1.0.."], "pymcubes": ["-"]}
-    rows["pydotplus"] = ["-"]
+    rows["pydotplus"] = rows["wget"] = ["-"]
     tied = {"g2p-en": ["2.1\tdistance"], "strict": ["1.0\tnumpy<1.20", "2.0"], "easy": ["2.0"]}
     tied["patched"] = ["1.0.2\tnumpy<1.20", "2.0"]
     monkeypatch.setattr(wheels, "_rows", lambda: rows)
@@ -254,6 +254,9 @@ def test_only_a_build_that_may_take_a_compiler_is_a_finding_of_its_own(project, 
         ("chumpy", {}, True),
         ("pygobject", {"b.py": "import whatever\n"}, False),
         ("pygobject", {"b.py": "import gi\n"}, True),
+        ("wget", {"get.sh": "wget data.zip\n"}, False),  # which is not that package
+        ("wget", {"get.sh": "python -m wget data.zip\n"}, True),
+        ("wget", {"b.py": "def get():\n    import wget\n"}, True),
         ("pydotplus", {}, False),
         ("pydotplus", {"b.py": "plot_model(net)\n"}, True),  # Keras imports it for that
     ],
@@ -359,6 +362,14 @@ def test_a_wildcard_that_pip_now_refuses_is_put_right(project):
     text, _ = migrated(project, FLOAT, "numpy~=1.18.*\nclick>=7.0.*\ntqdm~=4.30.*\n")
 
     assert text == "numpy==2.4.*\nclick>=7.0\ntqdm==4.30.*\n"
+
+
+def test_what_will_not_install_is_reported_though_no_pin_moves(project, wheel_data):
+    code = FLOAT + "import never\n"
+
+    text, (doubt,) = migrated(project, code, "numpy\nnever\n", ranges={"numpy": "1.18"})
+
+    assert text == "numpy\nnever\n" and "never has no wheel" in doubt.message
 
 
 def test_a_later_patch_stands_in_for_a_release_without_data(project, wheel_data):

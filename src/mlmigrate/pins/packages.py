@@ -76,6 +76,9 @@ class Packages:
     def is_tool(self, name: str) -> bool:
         return _matches(name, self._table["tools"])
 
+    def is_named_like_a_program(self, name: str) -> bool:
+        return name in self._table["program-names"].split()
+
     def modules_of(self, name: str) -> list[str]:
         """Return its top-level modules, if they are known."""
         return self._modules.get(name, [])

@@ -67,6 +67,7 @@ def moved_pins(
 
 @frozen
 class _Project:
+    home: Path
     choice: target_python.Choice
     waiting: Sequence[Library]
     """These have changes that are still open, for which their pins are the evidence."""
@@ -115,6 +116,7 @@ class _Project:
             yield raising.left_to_user("it is evidence for the excluded files")
         elif raising:
             yield raising
+        if not is_partial and (raising or is_main(declaration, self.home)):
             yield from self._doubts(declaration, moves)
 
     def _locked(self, declaration: Declaration) -> Iterator[Change]:
@@ -243,6 +245,7 @@ def _project(
     )
     is_python_open = not request.environment and "python" not in request.targets
     return _Project(
+        home,
         target_python.choose(listing, libraries, is_python_open),
         waiting,
         {found.name for declaration in declarations for found in declaration.requirements},

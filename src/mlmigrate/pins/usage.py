@@ -44,6 +44,8 @@ class Usage:
     def is_unused(self, found: Requirement) -> bool:
         """This takes more proof, as somebody has listed the package on purpose."""
         name, packages = _on_pypi(found), known_packages()
+        if packages.is_named_like_a_program(name):
+            return name not in self.modules and not self._is_mentioned(f"m {name}")  # python -m
         if packages.is_tool(name) or self._is_called_for(name):
             return False
         if modules := packages.modules_of(name):
