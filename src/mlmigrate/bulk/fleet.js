@@ -40,7 +40,13 @@ function sortBy(heading) {
 }
 
 for (const toggle of toggles) {
-  toggle.addEventListener("click", () => press(toggle));
+  toggle.addEventListener("click", () => {
+    press(toggle);
+    // A long list of causes would keep the rows that it picks out of sight.
+    if (form.getBoundingClientRect().top > innerHeight / 2) {
+      form.scrollIntoView({ block: "center" });
+    }
+  });
 }
 for (const heading of document.querySelectorAll(".fleet th")) {
   heading.addEventListener("click", () => sortBy(heading));
