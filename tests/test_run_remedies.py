@@ -142,6 +142,13 @@ def test_an_error_settles_no_version_in_a_subproject_that_did_not_run():
     assert {finding.path for finding in result.learnt} == {"one/main.py"}
 
 
+def test_a_call_that_settles_its_signature_settles_that_of_its_siblings(install):
+    install({"seaborn.py": "def barplot(data=None, *, x=None, y=None):\n    print(x, y)\n"})
+    calls = "".join(f"seaborn.barplot('{x}', 'y', data=[])\n" for x in "abc")
+    result = run({"main.py": f"import seaborn\n{calls}"})
+    assert (result.status, result.rounds, printed(result)[-1]) == ("passed", 2, "c y")
+
+
 def test_a_waiting_edit_whose_rule_names_the_error_is_the_first_guess():
     program = """\
 import torch

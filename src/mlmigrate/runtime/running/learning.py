@@ -187,9 +187,11 @@ class Learner:
         if not (cause.plan and is_own and is_linked) or cause.rule.option:
             return ()
         news = self._news(cause.plan, knowledge)
-        if not any(change.finding in cause.findings for change in news):
-            return ()
-        return prompted_by(crash, (change for change in news if change.finding in cause.findings))
+        cures = {(c.finding.rule, c.finding.message) for c in news if c.finding in cause.findings}
+        # The same edit in the file's other lines would otherwise cost a round each.
+        paths = {finding.path for finding in cause.findings}
+        near = (change for change in news if change.finding.path in paths)
+        return prompted_by(crash, (c for c in near if (c.finding.rule, c.finding.message) in cures))
 
     def _live_attempt(self, crash: Crash, knowledge: Knowledge, plan: Plan) -> Attempt | None:
         advised = [find_rule(c.finding.rule) for c in _manual_at(plan, crash)]
