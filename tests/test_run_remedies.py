@@ -149,6 +149,19 @@ def test_a_call_that_settles_its_signature_settles_that_of_its_siblings(install)
     assert (result.status, result.rounds, printed(result)[-1]) == ("passed", 2, "c y")
 
 
+def test_a_keyword_that_was_split_in_two_is_not_taken_for_one_of_them(install):
+    install({"solver.py": "def fit(rate_in=0.0, rate_out='same'):\n    pass\n"})
+    result = run({"main.py": "import solver\nsolver.fit(rate=0.1)\n"})
+    assert (result.status, added_lines(result)) == ("failed", [])
+
+
+def test_what_a_library_compiles_under_the_name_of_a_file_is_not_watched(install):
+    made = "compile(ast.parse('def made(x): return x'), file, 'exec').co_consts[0].co_names"
+    install({"compiler.py": f"import ast\ndef names(file):\n    return {made}\n"})
+    result = run({"main.py": "import compiler\nprint(compiler.names(__file__))\n"})
+    assert (result.rounds, printed(result)[-1]) == (1, "()")
+
+
 def test_a_waiting_edit_whose_rule_names_the_error_is_the_first_guess():
     program = """\
 import torch

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import linecache
 import os
 import sys
 from contextlib import suppress
@@ -71,7 +72,7 @@ def _compile(
         flags |= sys._getframe(1).f_code.co_flags & _FUTURE_ANNOTATIONS  # noqa: SLF001
     is_program = mode in ("exec", "single") and not flags & ast.PyCF_ONLY_AST
     page = page_of(os.fsdecode(filename)) if is_program else None
-    if page is not None:
+    if page is not None and not _is_generated(source, os.fsdecode(filename)):
         # What cannot be compiled with the probe's calls runs without them, or fails as it would.
         with suppress(SyntaxError, ValueError, RecursionError):
             if isinstance(source, ast.AST):
@@ -81,6 +82,14 @@ def _compile(
             tree = instrumenting.instrumented(tree, page)
             return _plain_compile(tree, filename, mode, flags, True, *more, **options)
     return _plain_compile(source, filename, mode, flags, True, *more, **options)
+
+
+def _is_generated(source: Any, filename: str) -> bool:
+    """A compiler such as numba gives the functions that it makes the file name of their origin."""
+    statements = source.body if isinstance(source, ast.Module) else []
+    names = [each.name for each in statements if isinstance(each, ast.FunctionDef)]
+    text = "".join(linecache.getlines(filename)) if names else ""
+    return bool(text) and any(name not in text for name in names)
 
 
 def _take_over_script(frame: FrameType, event: str, argument: object) -> None:

@@ -38,6 +38,11 @@ def new_keyword(old: str, names: Sequence[str]) -> str | None:
     return None
 
 
+def was_split(old: str, names: Sequence[str]) -> bool:
+    """Tell whether several names extend it, as `width_x` and `width_y` do. None has its meaning."""
+    return sum(name.startswith(f"{old}_") and _is_qualified(old, name) for name in names) > 1
+
+
 def new_member(old: str, names: Sequence[str]) -> str | None:
     """An object has many members, so only case, underscores and Python 2's `iter` may differ."""
     forms: list[Callable[[str], str]] = [_letters, lambda name: _letters(name).removeprefix("iter")]

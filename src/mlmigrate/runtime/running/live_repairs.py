@@ -10,7 +10,7 @@ from mlmigrate.explain.places import is_standard
 from mlmigrate.matching.repairs import CallRepair, MovedNames, RenamedMember, Repair
 from mlmigrate.runtime import processes
 from mlmigrate.runtime.running.crashes import Crash
-from mlmigrate.runtime.running.kinship import is_mistyped, new_keyword, new_member
+from mlmigrate.runtime.running.kinship import is_mistyped, new_keyword, new_member, was_split
 from mlmigrate.runtime.running.probing import SOURCE
 from mlmigrate.runtime.running.traces import Record
 from mlmigrate.tracebacks.failures import Form
@@ -77,7 +77,7 @@ def _new_keywords(call: Record, refused: Sequence[str]) -> dict[str, str]:
     for old in refused:
         given = call["keywords"][old]
         fitting = [p["name"] for p in free if _fits(given, p) and p["name"] not in renamed.values()]
-        if new := new_keyword(old, fitting):
+        if not was_split(old, [p["name"] for p in free]) and (new := new_keyword(old, fitting)):
             renamed[old] = new
     left = [old for old in refused if old not in renamed and old not in _IDLE]
     needed = [p["name"] for p in free if p["is_needed"] and p["name"] not in renamed.values()]
