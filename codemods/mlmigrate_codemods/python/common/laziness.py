@@ -121,7 +121,9 @@ def _need_in_operation(use: Node, operation: Operation, kind: Kind) -> Need | No
 
 def _need_in_call(use: Node, call: Call, kind: Kind) -> Need | None:
     name, word = callee(call), last_word(call)
-    if call.callees or word in _READS_ONCE or name.startswith("torch.optim."):
+    # NumPy's namesakes of `sum` and `max` take an iterator for a single object.
+    is_read = word in _READS_ONCE and (word == "fromiter" or not name.startswith("numpy."))
+    if call.callees or is_read or name.startswith("torch.optim."):
         return None
     if name in ("len", "reversed", "bool"):
         return (
