@@ -55,6 +55,7 @@ _MESSAGE = "CUDA is hard-coded here; this falls back to the CPU without it."
     on=[
         *(".cuda()", ".to()", ".pin_memory()", ".get_device()"),
         ast.Constant,
+        "torch.load()",
         *(f"torch.cuda.{t}Tensor" for t in _TYPES),
         *(f"{c}()" for c in (*_COMMANDS, *_WITHOUT_GPU, _DATA_PARALLEL, "torch.cuda.device")),
     ],
@@ -72,9 +73,9 @@ def any_device(node: Node) -> Match | None:
     Covers `.cuda()`, a device name such as `'cuda'` or `f'cuda:{n}'`, also as the default of an
     option, `torch.cuda.FloatTensor` and its kin, `data_parallel`, `pin_memory`, and the functions
     of `torch.cuda` that fail without a GPU. Under `migrate run` it also covers a device that comes
-    from a settings file. Code behind the project's own switch, such as `if args.cuda`, is left to
-    that switch, unless it is on by default and never asks for a GPU. With a GPU, the code does
-    what it did.
+    from a settings file, and checkpoints that were saved from a GPU. Code behind the project's own
+    switch, such as `if args.cuda`, is left to that switch, unless it is on by default and never
+    asks for a GPU. With a GPU, the code does what it did.
 
         +def best_device():
         +    return 'cuda' if torch.cuda.is_available() else 'cpu'
@@ -83,6 +84,8 @@ def any_device(node: Node) -> Match | None:
     """
     if isinstance(node.ast, ast.Constant):
         return _device_name(node)
+    if isinstance(node, Call) and node.qualname == "torch.load":
+        return _checkpoint(node)
     if isinstance(node.ast, ast.alias) or is_in_annotation(node):
         return None
     if not node.imports("torch") or _is_switchable(node):
@@ -168,6 +171,16 @@ def _unnamed_devices(move: Call) -> list[Node]:
     calls = move.project.mentioning("=", ast.Call)
     others += [call.arg(None, "device", "map_location") for call in calls if isinstance(call, Call)]
     return [other for other in dict.fromkeys(others) if other and other.is_spelt_like(device)]
+
+
+def _checkpoint(load: Call) -> Match | None:
+    """Only a run shows where a file's tensors were. The project's other files are likely alike."""
+    if load.unpacks or load.passes(1, "map_location"):
+        return None
+    if not load.project.has_failed_with("deserialize object on a CUDA device"):
+        return None
+    edit = load.add_argument("map_location", "None if torch.cuda.is_available() else 'cpu'")
+    return fix(load, "A checkpoint from a GPU has to be mapped to the CPU.", edit, safe=False)
 
 
 def _is_moved_to(device: Node) -> bool:
