@@ -93,18 +93,41 @@ def repair_pack(repairs: Sequence[Repair]) -> Pack:
 
 
 def _converted(repair: ConvertedOperand, node: Node) -> Match | None:
-    path, start, end = repair.operand
-    if not _ends_at(node, path, end):
+    if not (_is_operand(repair, node) or _is_twin(repair, node)):
         return None
-    file, row = file_of(node), repair.conversion
-    if file.document.original_position(file.syntax.span(node.ast).start) != start:
-        return None
+    row = repair.conversion
     if not node.is_pure and (row.statement or row.code.count("{x}") != 1):
         return None
     if row.statement:
         return fix(node, row.why, node.insert_before(row.statement, x=node), safe=False)
     holes = {"helper": node.helper(row.name, row.helper)} if row.helper else {}
     return fix(node, row.why, node.replace(row.code, x=node, **holes), safe=False)
+
+
+def _is_operand(repair: ConvertedOperand, node: Node) -> bool:
+    path, start, end = repair.operand
+    if not _ends_at(node, path, end):
+        return False
+    file = file_of(node)
+    return file.document.original_position(file.syntax.span(node.ast).start) == start
+
+
+def _is_twin(repair: ConvertedOperand, node: Node) -> bool:
+    """The file's other calls of that name may pass the same constant under the same keyword."""
+    setting = _setting(node) if node.path == repair.operand[0] else None
+    if setting is None:
+        return False
+    constants = node.all_in_file(ast.Constant)
+    return any(_is_operand(repair, each) and _setting(each) == setting for each in constants)
+
+
+def _setting(node: Node) -> tuple[str | None, str, str] | None:
+    """Return the library's function, the keyword and the constant of an argument."""
+    call = node.parent if isinstance(node.ast, ast.Constant) else None
+    if not isinstance(call, Call) or call.callees:
+        return None
+    keyword = next((name for name, value in call.keywords.items() if value == node), None)
+    return (call.method or call.function.text, keyword, node.text) if keyword else None
 
 
 def _renamed(repair: RenamedMember, member: Attribute) -> Match | None:
