@@ -11,8 +11,8 @@ from mlmigrate.ranges import parse_range
 from mlmigrate.runtime.running.remedies import conversions_for
 from test_run_launchers import python_in
 
-APART = [case for case in crash_cases() if {"runs-on", "python"} & case.settings.keys()]
-"""They need another environment or range. All other cases share one run."""
+APART = [case for case in crash_cases() if {"runs-on", "python", "options"} & {*case.settings}]
+"""They need another environment, range or option. All other cases share one run."""
 CASES = {f"case_{n}.py": case for n, case in enumerate(crash_cases()) if case not in APART}
 ENVIRONMENTS = {
     "libraries": ("LIBRARIES_PYTHON", "test-libraries"),
@@ -74,12 +74,14 @@ def test_each_crash_gets_its_fix_and_no_other(project, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("case", APART, ids=lambda case: case.name)
-def test_a_crash_in_a_run_of_its_own(case, project):
+def test_a_crash_in_a_run_of_its_own(case, project, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     stack = case.settings.get("runs-on")
     python = python_in(*ENVIRONMENTS[stack]) if stack else sys.executable
     lay_out(project, case.before)
     ranges = {name: case.settings[name] for name in installed_packs() if name in case.settings}
-    result = mlmigrate.run([str(python), "main.py"], ranges)
+    options = case.settings.get("options", "").split()
+    result = mlmigrate.run([str(python), "main.py"], ranges, options=options)
     result.plan.write()
 
     assert (project / "main.py").read_text() == case.after["main.py"]
