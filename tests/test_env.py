@@ -201,6 +201,7 @@ def test_the_old_environment_is_as_of_the_last_commit(
     source = make_source(wheels, make_wheel(tmp_path, "helper", "1.0"), tmp_path / "witness")
     index[source] = "2019-01-01"
     index[make_wheel(wheels, "helper", "1.1")] = "2023-01-01"  # its first wheel
+    index[make_wheel(wheels, "helper", "2.0")] = "2025-01-01"
     index[make_wheel(wheels, "torch", "1.4.0", "helper")] = "2020-01-15"
     index[make_wheel(wheels, "tqdm", "4.0")] = "2020-01-01"
     index[make_wheel(wheels, "tqdm", "5.0")] = "2020-06-01"

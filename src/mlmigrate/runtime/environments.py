@@ -27,7 +27,9 @@ def build(
 
     Raises CannotBuild, or UsageError for a folder that holds something else.
     """
-    digest = hashlib.sha256(json.dumps(asdict(recipe)).encode()).hexdigest()[:16]
+    asked = asdict(recipe)
+    del asked["later_date"]  # only `adjust` sets it
+    digest = hashlib.sha256(json.dumps(asked).encode()).hexdigest()[:16]
     folder = folder.absolute() if folder else cache_folder() / digest
     record = _record_in(folder)
     if record.get("recipe") == digest and python_in(folder).exists():

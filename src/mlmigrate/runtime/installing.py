@@ -104,8 +104,9 @@ def _options(recipe: Recipe, python: Path) -> Iterator[str]:
         yield f"--exclude-newer={recipe.date}"
         # A release's wheel for this Python may have been uploaded long after the release.
         pins = filter(None, map(EXACT_PIN.fullmatch, recipe.requirements))
-        for name in {*recipe.undated, *(pin[1] for pin in pins)}:
-            yield f"--exclude-newer-package={name}=false"
+        days = dict.fromkeys(recipe.undated, recipe.later_date) | {pin[1]: None for pin in pins}
+        for name, day in days.items():
+            yield f"--exclude-newer-package={name}={day or 'false'}"
 
 
 def _install_with_pip(lines: Sequence[str], recipe: Recipe, folder: Path) -> None:

@@ -140,10 +140,21 @@ def _nearest(needs: Needs, trials: Trials, say: Say) -> Sequence[str]:
     ]
     if newer := sorted(set(trials.recipe.undated) - {need.name for need in (*lost, *kept)}):
         say(f"No release of the time fits, so these may be newer: {', '.join(newer)}")
+        _keep_near(found.requirements, trials)
     if lost:
         hint = "" if trials.recipe.builds_sources else f". {_BUILD_HINT}"
         say(f"These do not install, and are left out: {', '.join(found.unavailable)}{hint}")
     return found.requirements
+
+
+def _keep_near(lines: Sequence[str], trials: Trials) -> None:
+    """Of the later releases, those of the next years are likelier to work than the newest."""
+    for years in (1, 2, 3) if trials.recipe.date else ():
+        day = date.fromisoformat(trials.recipe.date or "") + timedelta(days=365 * years)
+        nearer = Trials(replace(trials.recipe, later_date=str(day)), trials.interpreter)
+        if nearer.resolves(lines):
+            trials.recipe = nearer.recipe
+            return
 
 
 def _with_wheel(need: Need, trials: Trials) -> Need:

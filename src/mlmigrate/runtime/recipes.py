@@ -27,6 +27,8 @@ class Recipe:
     """If sources may be built, these are the only ones. None allows any."""
     unbuilt: tuple[str, ...] = ()
     """These have failed to build, so only their wheels count."""
+    later_date: str | None = None
+    """This day holds for the undated packages instead."""
 
 
 class CannotBuild(Exception):
