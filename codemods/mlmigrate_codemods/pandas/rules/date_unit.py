@@ -7,7 +7,7 @@ _SPELLINGS = ("datetime64[ns]", "<M8[ns]", "M8[ns]")
 
 
 def _has_unit(module: Node) -> bool:
-    return module.imports("pandas") and "[ns]" in module.text
+    return module.imports("pandas") and module.project.has_word("[ns]")
 
 
 @rule("pandas/date-unit", on=ast.Compare, changed="3.0", silent=True, only_if=_has_unit)
