@@ -10,8 +10,7 @@ A method of what plainly came from a library is marked with that, as in `numpy::
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import chain, filterfalse
+from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import Any
 
@@ -43,7 +42,7 @@ class _Makers:
         self._parents = syntax.parents
         self._anywhere: dict[str, list[ast.expr]] = defaultdict(list)
         self._in_branch: dict[str, dict[ast.AST, ast.expr]] = defaultdict(dict)
-        for node in (*syntax.of_class(ast.Assign), *syntax.of_class(ast.Call)):
+        for node in _of_classes(syntax, (ast.Assign, ast.Call)):
             match node:
                 case ast.Assign([ast.Name(name)], ast.Call(maker) | maker):
                     self._anywhere[name].append(maker)
@@ -68,10 +67,9 @@ def features(syntax: Syntax) -> dict[str, int]:
 
     Code that has a fallback for another version does not count.
     """
-    branches = (node for kind in _BRANCHING for node in syntax.of_class(kind))
+    branches = _of_classes(syntax, _BRANCHING)
     portable = {node for branch in filter(_is_portable, branches) for node in walk(branch)}
-    nodes = chain.from_iterable(map(syntax.of_class, _TELLING))
-    telling: list[Any] = list(filterfalse(portable.__contains__, nodes))
+    telling = [node for node in _of_classes(syntax, _TELLING) if node not in portable]
     names, makers, found = _meanings(syntax), _Makers(syntax), dict[str, int]()
     for node in sorted(telling, key=attrgetter("lineno"), reverse=True):
         if type(node) is not ast.Name and type(node) is not ast.Attribute:
@@ -83,6 +81,10 @@ def features(syntax: Syntax) -> dict[str, int]:
     return {feature: line for feature, line in found.items() if feature not in own_methods}
 
 
+def _of_classes(syntax: Syntax, kinds: Iterable[Any]) -> list[Any]:
+    return [node for kind in kinds for node in syntax.of_class(kind)]
+
+
 def _meanings(syntax: Syntax) -> dict[str, str]:
     """Return what each imported name means, and nothing for each that the file binds itself."""
     aliases = syntax.of_class(ast.alias)
@@ -90,7 +92,7 @@ def _meanings(syntax: Syntax) -> dict[str, str]:
         str(bound_name(alias)): _target(syntax.parents[alias], alias, is_bound=True)
         for alias in reversed(aliases)
     }
-    binders = chain(*map(syntax.of_class, BINDERS - {ast.alias}))
+    binders = _of_classes(syntax, BINDERS - {ast.alias})
     return imported | dict.fromkeys(filter(None, map(bound_name, binders)), "")
 
 
