@@ -173,6 +173,16 @@ def test_subprojects_differ(project):
     }
 
 
+def test_a_notebooks_kernel_outranks_the_readme(project):
+    book = json.loads(notebook("rows = len('abc')\nshare = rows / 2\n"))
+    lay_out(project, {"a.ipynb": json.dumps(book), "README.md": "It needs Python 2.7.\n"})
+    assert b"rows // 2" in mlmigrate.plan(".").diff()
+
+    book["metadata"] = {"kernelspec": {"display_name": "Python 3", "name": "python3"}}
+    lay_out(project, {"a.ipynb": json.dumps(book)})
+    assert mlmigrate.plan(".").findings == ()
+
+
 def test_an_example_that_imports_the_project_is_dated_with_it(project):
     example = {"demo/requirements.txt": "torch\n", "demo/run.py": "import net\n" + LOAD}
     lay_out(project, {"net.py": OLD, **example})

@@ -21,7 +21,6 @@ PYTHON_2 = Version("2.7")
 _FEWEST_FILES = 2
 _SMALL_PROJECT = 3  # files
 _ENCODING = re.compile(r"\A(.*\n)?.*coding[:=]")
-_PYTHON_3_KERNEL = re.compile(r'"kernelspec": *\{[^{}]*"name": *"python3"')
 _TESTED_ON_3 = re.compile(
     r"""(?imx) ^envlist\s*=.*\bpy\{?3
     | ^[^#\n]*python(?:[-_]version)?\s*[:=] [\s\["',-]* (?:2\.\d[\s"',-]+)* 3\.\d"""
@@ -91,8 +90,8 @@ def python_3_habit(document: Document) -> str:
     text = document.text
     if document.old_syntax:
         return ""
-    if document.notebook and _PYTHON_3_KERNEL.search(document.notebook.json):
-        return "names the kernel `python3`"
+    if document.notebook and (document.notebook.python or "").startswith("3"):
+        return "names a kernel of Python 3"
     if not (text.isascii() or document.notebook or _ENCODING.match(text)):
         return "is not ASCII and names no encoding"
     if "print(" in text and "print_function" not in text:

@@ -264,15 +264,21 @@ class Survey:
 
     def _declared(self, pack: Pack, home: Path) -> list[Clue]:
         """Return its own declarations, else the nearest above that mention the library."""
-        notebook = getattr(self._sources.documents.get(home), "notebook", None)
+        document = self._sources.documents.get(home)
+        kernel = _kernel_clues(pack, document) if document and pack.is_language else []
         for place in (home, *home.parents):
             clues = [c for d in self.declarations.get(place, ()) for c in self._clues(pack, d)]
-            if notebook and pack.is_language and notebook.python in pack.releases:
-                version, path = Version(notebook.python), self._sources.documents[home].path
-                clues.append(Clue(version, version, f"{path} last ran on {version}", Trust.IMAGE))
-            if clues:
-                return clues
+            if clues or any(clue.high for clue in kernel):
+                return [*clues, *kernel]
+        return []  # a kernel's name alone only makes Python 2 unlikely
+
+
+def _kernel_clues(pack: Pack, document: Document) -> list[Clue]:
+    python = document.notebook.python if document.notebook else None
+    if python is None or python not in ("3", *pack.releases):
         return []
+    low, high = (Version("3.0"), None) if python == "3" else (Version(python),) * 2
+    return [Clue(low, high, f"{document.path} last ran on {python}", Trust.IMAGE)]
 
 
 def _is_of_old_code(clue: Clue) -> bool:

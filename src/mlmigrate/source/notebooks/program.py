@@ -116,7 +116,9 @@ def read_notebook(json: str) -> Notebook:
 
 
 def _python_release(json: str) -> str | None:
+    """Colab names only the kernel, which gives `3` alone."""
     found = re.search(r'(?s)"language_info": *\{.{0,600}?"version": *"([23]\.\d+)', json)
+    found = found or re.search(r'"kernelspec": *\{[^}]*"name": *"python(3)"', json)
     return found[1] if found else None
 
 
