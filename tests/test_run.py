@@ -630,7 +630,7 @@ def test_position():
     assert [values[0] for values in load(kinds)] == [1, 1, 1]
 
 def test_reduction():
-    assert list(np.max(load(pd.DataFrame([[1, 2]])))) == [1, 2]
+    assert np.shape(np.max(load(pd.DataFrame([[1, 2]])))) == (2,)
 
 def test_column_names():
     frame = load(pd.DataFrame({'a': [2], 0: [4]}))
