@@ -266,6 +266,16 @@ def test_each_pin_that_cannot_install_takes_one_trial(wheels, monkeypatch):
     assert len(tried) == 3
 
 
+@pytest.mark.parametrize("flag", ["", "--old"])
+def test_no_library_is_added_that_would_hide_a_folder_of_the_project(flag, project, wheels):
+    make_wheel(wheels, "tqdm", "4.0")
+    code = "import tqdm\nfrom datasets.samplers import Sampler\nSampler()\n"
+    own = {"datasets/samplers.py": "class Sampler: ...\n", "requirements.txt": "tqdm\n"}
+    lay_out(project, {"tools/a.py": code, **own})
+
+    assert installed(shell(f"migrate env {flag} {HERE} .")) == {"tqdm": "4.0"}
+
+
 def test_an_index_that_is_down(project, index):
     index["down"] = ""
     lay_out(project, {"a.py": "import tqdm\n"})

@@ -170,6 +170,18 @@ def imported_packages(survey: Survey, project: Subproject) -> list[list[str]]:
     ]
 
 
+def is_own_folder(survey: Survey, project: Subproject, modules: Collection[str]) -> bool:
+    """Tell whether the code imports from a folder of its own by one of these names.
+
+    If that has no `__init__.py`, an installed package of the name would hide it.
+    """
+    return any(
+        survey.uses(project, f"{file.parent.name}.{file.stem}")
+        for file in project.files
+        if file.parent.parent == project.root and file.parent.name in modules
+    )
+
+
 def names_in_use(survey: Survey, project: Subproject) -> set[str]:
     """A listed package with one of these names is imported. They are no names to install."""
     known = {name for names in imported_packages(survey, project) for name in names}

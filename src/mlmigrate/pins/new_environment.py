@@ -38,7 +38,12 @@ def new_needs(survey: Survey, project: Subproject, plan: Plan) -> Needs:
     listed = [r for r in needs.listed_requirements(declarations) if needs.is_installable(r, python)]
     by_pack = {name for pack in libraries for name in pack.history.packages}
     names = needs.names_in_use(survey, project)
-    packages = [need for pack, span in libraries.items() for need in _library(pack, span, listed)]
+    packages = [
+        need
+        for pack, span in libraries.items()
+        for need in _library(pack, span, listed)
+        if need.is_listed or not needs.is_own_folder(survey, project, pack.import_names)
+    ]
     packages += [needs.need_for(r, floor_of(r), names) for r in listed if r.name not in by_pack]
     missing = needs.unlisted(imported, {need.name for need in packages})
     packages += [Need(name, name, name, is_imported=True) for name in missing]

@@ -106,6 +106,9 @@ def _sections(
     names = needs.names_in_use(survey, project)
     settled = by_pack | {found.name for found in others if _is_pinned(found)}
     for name, version in libraries.items():
+        is_listed = any(found.name in packs[name].history.packages for found in listed)
+        if not is_listed and needs.is_own_folder(survey, project, packs[name].import_names):
+            continue
         section = _library(packs[name], version, project.estimates[name], listed)
         companions = packs[name].history.companions_of(version)
         companions = [companion for companion in companions if companion.name not in settled]
