@@ -15,7 +15,6 @@ from commands import OLD, shell
 from mlmigrate.packs.installed import installed_packs
 from mlmigrate.pins import ties, wheels
 from mlmigrate.pins.packages import known_packages
-from mlmigrate.report.unchecked import not_checked
 
 FLOAT = "import numpy as np\nx = np.float(1)\n"
 BERT = "from pytorch_pretrained_bert import BertTokenizer\nprint(BertTokenizer)\n"
@@ -112,17 +111,13 @@ def test_a_library_whose_version_another_dictates_is_freed(project):
     assert text.endswith("\nh5py\n")
 
 
-def test_all_that_cannot_be_told_is_listed_as_not_checked(project):
+def test_addresses_share_one_finding_and_unknown_pins_another(project):
     others = "git+https://example.org/acme.git@v1\nacme-tools==0.1\ngit+https://example.org/more\n"
 
-    lay_out(project, {"a.py": FLOAT, "requirements.txt": f"numpy==1.18.1\n{others}"})
+    _, (_, built, unknown) = migrated(project, FLOAT, f"numpy==1.18.1\n{others}")
 
-    plan = mlmigrate.plan(".")
-
-    (built,) = (finding for finding in plan.findings if finding not in plan.fixes)
     assert built.line == 2 and "source code, and not as wheels: acme, more." in built.message
-    (said,) = (line for line in not_checked(plan) if line.startswith("`requirements.txt:3`"))
-    assert "still install: acme-tools." in said
+    assert unknown.line == 3 and "still install: acme-tools." in unknown.message
 
 
 @pytest.mark.parametrize(
@@ -152,10 +147,12 @@ def test_the_old_environment_is_one_that_the_code_has_not_outgrown(project):
     assert {"torch==1.6.0", "torchvision==0.7.0"} <= set(lines)
 
 
-def test_a_package_without_data_stays(project):
-    text, (_,) = migrated(project, FLOAT, "numpy==1.18.1\nloose\nacme-tools==0.1\n")
+def test_a_package_without_data_is_reported(project):
+    text, (_, doubt) = migrated(project, FLOAT, "numpy==1.18.1\nloose\nacme-tools==0.1\n")
 
     assert text.endswith("\nloose\nacme-tools==0.1\n")
+    assert (doubt.confidence, doubt.line) == ("manual", 3)
+    assert ": acme-tools." in doubt.message
 
 
 def test_a_library_that_the_run_leaves_out_keeps_its_pin_and_is_reported(project):

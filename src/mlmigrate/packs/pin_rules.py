@@ -24,10 +24,10 @@ def locked(_: object) -> None:
 def unsettled(_: object) -> None:
     """Report a pin that stays, although it may not install beside those that move.
 
-    No release of it may fit or have a wheel, or its library may not have been migrated in this run.
-    It may also have wheels only for an earlier Python, which the pins are then for. A package that
-    migrate has no data on is listed under what was not checked. `migrate env` asks the package
-    index, and finds what has to give way.
+    migrate may have no data on the package, no release of it may fit or have a wheel, or its
+    library may not have been migrated in this run. It may also have wheels only for an earlier
+    Python, which the pins are then for. `migrate env` asks the package index, and finds what has to
+    give way.
     """
 
 

@@ -25,14 +25,12 @@ class Doubt(NamedTuple):
     about: Requirement
     message: str
     impact: Impact = "crash"
-    is_caveat: bool = False
-    """No fault is known, so it goes under what was not checked."""
 
 
 def doubts_about(
     staying: Mapping[Requirement, Move], repinning: Repinning, names_conda_forge: bool
 ) -> Iterator[Doubt]:
-    """Each known fault is reported at its line. Addresses share one, and the unknown a caveat."""
+    """Each known fault is reported at its line. Addresses share one, as do the unknown."""
     addresses, unknown = [], []
     for found, move in staying.items():
         advice = None if names_conda_forge or move.goes_to_pip else _conda_advice(found, repinning)
@@ -49,7 +47,7 @@ def doubts_about(
             unknown.append(found)
     for listed, message in ((addresses, _ADDRESSES), (unknown, _UNKNOWN)):
         if names := dict.fromkeys(found.name or found.repository for found in listed):
-            yield Doubt(listed[0], message.format(", ".join(names)), "warning", listed is unknown)
+            yield Doubt(listed[0], message.format(", ".join(names)), "warning")
 
 
 def _fault(found: Requirement, repinning: Repinning) -> str | None:

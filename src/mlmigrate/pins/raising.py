@@ -1,7 +1,6 @@
 """The changes that move a project's pins along with its code."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -184,9 +183,8 @@ class _Project:
             if not any(library.owns(found) for library in self.waiting)
         }
         names_conda_forge = "conda-forge" in declaration.text
-        for doubt in doubts_about(staying, self.repinning, names_conda_forge):
-            change = _reported(declaration, doubt.about, unsettled.id, doubt.message, doubt.impact)
-            yield replace(change, is_caveat=doubt.is_caveat)
+        for found, message, impact in doubts_about(staying, self.repinning, names_conda_forge):
+            yield _reported(declaration, found, unsettled.id, message, impact)
         cause = next((found for found in self.choice.causes if found in staying), None)
         if cause and not any(found.name == "python" for found in wording.repinned(moves)):
             message = f"{wording.earlier_python(self.choice)} Use that one, or `migrate env`."

@@ -147,9 +147,6 @@ class Planning:
         paths = {path for change in changes for path in change.paths}
         targets = {path: target_for(self._editable[path], exported[path]) for path in paths}
         for declaration, change in self._moved_pins(changes, found.results):
-            if change.is_caveat:
-                caveats.append(change.finding)
-                continue
             path = declaration.document.path
             document = self._editable.get(path, declaration.document)  # setup.py may be Python 2
             targets[path] = target_for(document, exported.get(path, frozenset()))
