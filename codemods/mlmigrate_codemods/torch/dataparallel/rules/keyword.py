@@ -48,6 +48,9 @@ def keyword(call: Call) -> Match | None:
     count, given = len(call.args), list(call.keywords)
     leading = {tuple(names[:count]) for names in signatures}
     is_seen = all(origin.value.known for origin in inner(wrap).origins())
+    # Beside the batch, a tensor with fewer rows would cut the batch short.
+    if any(map(_may_be_tensor, call.keywords.values())):
+        return report(call, f"{_MESSAGE} Pad the last batch, or drop it.", evidence(wrap))
     if signatures and is_seen and not call.unpacks:
         # A bare `False` would not say what it is for.
         has_flag = any(isinstance(value.literal, bool) for value in call.keywords.values())
@@ -62,6 +65,13 @@ def keyword(call: Call) -> Match | None:
             edits = [call.set_keyword(*pair) for pair in zip(call.args, names, strict=True)]
             return fix(call, _MESSAGE, *edits, safe=True, evidence=evidence(wrap))
     return report(call, f"{_MESSAGE} Pass all by position, or all by keyword.", evidence(wrap))
+
+
+def _may_be_tensor(argument: Node) -> bool:
+    """What is either None or unknown is mostly an optional tensor."""
+    value = argument.value
+    is_none_or_unknown = value.of(Primitive) and not (value.known or value.is_certain)
+    return bool(value.of(Tensor) or is_none_or_unknown)
 
 
 def _is_plain(name: str, value: Node, functions: list[Function]) -> bool:
