@@ -1,6 +1,7 @@
 import ast
+import re
 
-from mlmigrate.api import Arguments, Call, Edit, Match, Node, Primitive, rule
+from mlmigrate.api import Arguments, Call, Edit, Match, Node, Primitive, Project, rule
 from mlmigrate_codemods.lightning.common.classes import TRAINER
 
 # DDP looked for unused parameters by default, and now fails on them.
@@ -13,6 +14,8 @@ _STRATEGIES = {
 _DISTRIBUTED = ("ddp", "ddp_spawn", "ddp_cpu")
 _COUNTS = {"tpu_cores": "tpu", "num_tpu_cores": "tpu", "num_processes": "cpu"}
 _GONE = ("dp", "ddp2", "horovod")
+_DP_SETTING = re.compile(r"""(accelerator|distributed_backend)["':= ]+dp\b""")
+_USE_DDP = "Use 'ddp', where each GPU gets a whole batch."
 
 
 @rule(
@@ -111,13 +114,19 @@ def _strategy(arguments: Arguments, keyword: str, value: Node) -> None:
     arguments.edit(arguments.call.set_keyword(value, "strategy"))
     for leaf in _leaves(value):
         if leaf.literal in _GONE:
-            arguments.report(f"{leaf.text} is gone. Use 'ddp', where each GPU gets a whole batch.")
+            arguments.report(f"{leaf.text} is gone. {_USE_DDP}")
+        elif leaf.literal is ... and leaf.project.shared(_is_set_to_dp):
+            arguments.report(f"A settings file or script asks for 'dp', which is gone. {_USE_DDP}")
         elif leaf.literal in _STRATEGIES:
             arguments.edit(leaf.replace(repr(_STRATEGIES[leaf.ast.value])))
         else:
             arguments.edit(leaf.replace("{value} or 'auto'", value=leaf))
             if leaf.literal is ...:
                 arguments.doubt(f"`{leaf.text}` is taken for None or a name such as 'ddp'")
+
+
+def _is_set_to_dp(project: Project) -> bool:
+    return any(map(_DP_SETTING.search, project.script_texts()))
 
 
 def _gpus(arguments: Arguments, gpus: Node, accelerator: Node | None) -> None:
