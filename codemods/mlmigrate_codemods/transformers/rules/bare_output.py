@@ -1,9 +1,15 @@
 import ast
 
 from mlmigrate.api import Call, Match, attribute_on, fix, report, rule
-from mlmigrate_codemods.transformers.common.evidence import called_models, may_be_none, model_calls
+from mlmigrate_codemods.transformers.common.evidence import (
+    called_models,
+    may_be_none,
+    model_calls,
+    versions,
+)
 from mlmigrate_codemods.transformers.common.inputs import LABELS, argument
 from mlmigrate_codemods.transformers.common.releases import FIRST_PACKAGE
+from mlmigrate_codemods.transformers.common.tables import lost_part
 from mlmigrate_codemods.transformers.model.classes import LibraryClass
 from mlmigrate_codemods.transformers.rules.input_order import with_input_order
 
@@ -40,6 +46,8 @@ def _wanted_part(call: Call) -> Match | None:
     classes = [cls for cls in called_models(call) if cls.is_model and cls.name != "BertModel"]
     if not classes or any(cls.package != FIRST_PACKAGE for cls in classes):
         return None
+    if any(lost_part(f"transformers.{cls.family}Model", versions(call).target) for cls in classes):
+        return None  # its import is reported and stays, so the call has to stay too
     if attribute_on(call) in ("loss", "logits") or call.passes(None, "return_dict"):
         return None
     message = "A head now returns the loss and the logits together."

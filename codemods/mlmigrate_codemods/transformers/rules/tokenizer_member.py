@@ -1,4 +1,13 @@
-from mlmigrate.api import Attribute, Match, Primitive, fix, report, rule, with_assignments
+from mlmigrate.api import (
+    Attribute,
+    Match,
+    Primitive,
+    attribute_on,
+    fix,
+    report,
+    rule,
+    with_assignments,
+)
 from mlmigrate_codemods.transformers.common.evidence import index_on, is_read, versions
 from mlmigrate_codemods.transformers.common.legacy import (
     FRAMING,
@@ -66,6 +75,9 @@ def tokenizer_member(node: Attribute) -> Match | None:
         return fix(
             node, message, node.parent.replace(template, tok=node.receiver, i=index), safe=False
         )
+    if node.name in _BY_ID and attribute_on(node) in ("get", "items", "keys", "values"):
+        template = "{id_: token for token, id_ in {tok}.get_vocab().items()}"
+        return fix(node, message, node.replace(template, tok=node.receiver), safe=False)
     if node.name == "encoder" and is_read(node) and is_read(node.parent):
         if node.parent.qualname == "builtins.len":
             return fix(
