@@ -112,7 +112,8 @@ def test_a_library_whose_version_another_dictates_is_freed(project):
 
 
 def test_addresses_share_one_finding_and_unknown_pins_another(project):
-    others = "git+https://example.org/acme.git@v1\nacme-tools==0.1\ngit+https://example.org/more\n"
+    others = "git+https://example.org/acme.git@v1\nacme-tools==0.1\n"
+    others += "https://example.org/more/archive/master.zip\n"
 
     _, (_, built, unknown) = migrated(project, FLOAT, f"numpy==1.18.1\n{others}")
 

@@ -1,7 +1,17 @@
 import ast
 import re
 
-from mlmigrate.api import Attribute, Call, Match, Node, Project, method_called_on, report, rule
+from mlmigrate.api import (
+    Attribute,
+    Call,
+    Match,
+    Name,
+    Node,
+    Project,
+    method_called_on,
+    report,
+    rule,
+)
 from mlmigrate_codemods.tensorflow.common.mentions import mentions
 from mlmigrate_codemods.tensorflow.common.objects import (
     LAYERS,
@@ -29,7 +39,7 @@ def frozen_normalization(flag: Attribute) -> Match | None:
     is_one_layer = all(name.startswith("layers.") for name in classes(part))
     if not kinds(part) & {*LAYERS} or (is_one_layer and not classes(part) & _ANY_PART):
         return None
-    if part.origins() and all(map(_is_plain_stack, part.origins())):
+    if part.origins() and all(_is_plain_stack(o) or _is_of_vgg(o) for o in part.origins()):
         return None
     source = next((n for n in flag.project.shared(_sources) if n.is_connected_to(flag)), None)
     if source is None:
@@ -51,6 +61,17 @@ def _is_plain_stack(model: Node) -> bool:
     names = {keras_name(layer) or "" for layer in layers}
     are_layers = bool(names) and all(name.startswith("layers.") for name in names)
     return are_layers and not names & _MAY_HOLD_ONE
+
+
+def _is_of_vgg(model: Node) -> bool:
+    """Tell whether it is a VGG, which does not normalise, or a `Model` that is cut out of one."""
+    name = keras_name(model) or ""
+    if not (isinstance(model, Call) and name.endswith("Model")):
+        return name.startswith("applications.") and "VGG" in name
+    outputs = model.arg(1, "outputs")
+    wholes = [part for part in outputs.walk() if isinstance(part, Name)] if outputs else []
+    origins = [origin for whole in wholes for origin in whole.origins()]
+    return bool(origins) and all("VGG" in (keras_name(origin) or "") for origin in origins)
 
 
 def _sources(project: Project) -> list[Node]:

@@ -18,6 +18,8 @@ from mlmigrate.api import (
 from mlmigrate_codemods.torch.common.training import executed, is_optimizer, library_classes
 
 _LAYER = re.compile(r"torch\.nn\.(Linear|Bilinear|Conv|Embedding|LSTM|GRU|RNN|Sequential|Module$)")
+# Tests of these come out the same in every step of training.
+_STEADY = re.compile(r"None|training|\.(dim|size|shape)\b|\b(is_)?(train|test|eval)\b")
 _GRADS = ("grad", "_grad")
 _CHOICES = (ast.If, ast.IfExp, ast.BoolOp, ast.Subscript)
 _LOOPS = (ast.For, ast.While)
@@ -165,11 +167,23 @@ def _optional_layer(nodes: list[Node], inputs: list[Node], always: set[Node]) ->
 
 def _is_in_varying_branch(node: Node, inputs: list[Node], always: set[Node]) -> bool:
     branches = (test for test, _ in node.conditions if test.parent in node.ancestors)
-    return any(test not in always and _varies(test, inputs) for test in branches)
+    varying = (test for test in branches if test not in always and _varies(test, inputs))
+    return not all(_is_used_either_way(node, test.parent) for test in varying)
+
+
+def _is_used_either_way(node: Node, branch: Node) -> bool:
+    if not isinstance(node, Call) or not isinstance(branch.ast, ast.If):
+        return False
+
+    def calls_it(block: list[Node]) -> bool:
+        parts = (n for line in block if not hasattr(line.ast, "body") for n in line.walk())
+        return any(isinstance(n, Call) and n.function.is_spelt_like(node.function) for n in parts)
+
+    return calls_it(branch.children("body")) and calls_it(branch.children("orelse"))
 
 
 def _varies(test: Node, inputs: list[Node]) -> bool:
-    if re.search(r"None|training|\.(dim|size|shape)\b", ast.unparse(test.ast)):
+    if _STEADY.search(ast.unparse(test.ast)):
         return False
     varying = {node.definition for node in inputs}
     return any(

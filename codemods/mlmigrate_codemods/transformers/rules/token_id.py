@@ -137,6 +137,8 @@ def _role_by_use(number: Node) -> str | None:
     parent = number.parent
     target = assigned_to(number)
     if isinstance(target, Subscript) and _holds_ids(target.receiver):
+        if _picks_markers(target.index):
+            return None
         position = (target.index.children("elts") or [target.index])[-1].literal
         return "cls" if position == 0 else "sep" if position == -1 else "mask"
     if isinstance(parent, Operation) and isinstance(parent.ast, ast.Compare):
@@ -157,6 +159,12 @@ def _role_by_use(number: Node) -> str | None:
     return {**roles, "insert": "cls", "append": "pad" if is_repeated else "sep"}.get(
         parent.method or ""
     )
+
+
+def _picks_markers(index: Node) -> bool:
+    """`ids[ids == -1] = 0` only makes the entries valid indices."""
+    marker = index.right.literal if isinstance(index, Operation) else None
+    return isinstance(marker, int) and marker < 0
 
 
 def _role_in_list(single: Node) -> str | None:

@@ -83,7 +83,7 @@ class Requirement:
     @property
     def repository(self) -> str:
         """The last part of its address, which stands in for a name."""
-        path = re.split("[#?]", self.address)[0].rstrip("/")
+        path = re.split("[#?]", self.address)[0].partition("/archive/")[0].rstrip("/")
         return re.split(r"\.git\b|@", path.rpartition("/")[2])[0]
 
     @property
