@@ -30,7 +30,7 @@ class Notebook:
     json: str
     cells: list[Cell]
     python: str | None
-    """The minor release that last ran it."""
+    """The minor release that last ran it, or `3` if only its kernel is named."""
     parts: list[_Part] = field(default_factory=list)
     old_syntax: OldSyntax | None = None
     refusals: list[tuple[Position, str]] = field(default_factory=list)
