@@ -18,6 +18,7 @@ from cases import lay_out
 from mlmigrate import plan
 from mlmigrate.api import Table, words
 from mlmigrate.packs.binding.callees import is_class
+from mlmigrate.packs.binding.constants import is_class_code
 from mlmigrate.packs.binding.signature import parse_parameters
 from mlmigrate.packs.installed import installed_packs
 from mlmigrate.packs.listing import TABLE, folder_of
@@ -65,7 +66,7 @@ def values_under(row, key):
     codes = {}
     for parameter, listed in section.items():
         code = str(next(iter(listed), "given") if isinstance(listed, list | dict) else listed)
-        codes[parameter] = SAMPLES.get(code, code)
+        codes[parameter] = "given" if is_class_code(code) else SAMPLES.get(code, code)
     return codes
 
 
