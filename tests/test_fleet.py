@@ -44,14 +44,16 @@ def test_the_fleet_names_its_blockers_and_is_never_green_unchecked(project):
 def test_a_cause_names_its_library_and_the_page_says_what_could_not_be_told(project):
     code = "from sklearn import ensemble\n"
     code += "ensemble.AdaBoostClassifier(base_estimator=None, algorithm='SAMME.R')\n"
-    pins = "scikit-learn==0.22.1\nacme-tools==0.1\n"
-    lay_out(project, {"fleet/a/a.py": code, "fleet/a/requirements.txt": pins})
+    cell = {"cell_type": "code", "metadata": {}, "source": "Then we fit it (twice."}
+    book = json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4})
+    files = {"a.py": code, "b.ipynb": book, "requirements.txt": "scikit-learn==0.22.1\n"}
+    lay_out(project, {f"fleet/a/{name}": text for name, text in files.items()})
 
     shell("migrate bulk fleet --out out -j1")
 
     page = Path("out/report.html").read_text()
     assert "<span>sklearn: <code>algorithm</code> is gone.</span>" in page
-    assert "still install: acme-tools." in page
+    assert "This cell is not Python" in page
 
 
 def test_the_numbers_are_proved_by_comparing_them(project):
