@@ -61,6 +61,15 @@ def entries(tmp_path):
     return list((tmp_path / "cache/ml-migrate").iterdir())
 
 
+def test_a_project_with_an_edited_doctest_is_not_done_again(project, report, worked):
+    lay_out(project, {"a.py": '"""\n>>> import numpy\n>>> numpy.float(1)\n1.0\n"""\n'})
+
+    cold = report("--numpy=1.18")
+
+    assert "+>>> float(1)" in cold
+    assert (report("--numpy=1.18"), worked) == (cold, ["a.py"])
+
+
 def test_only_the_edited_project_is_done_again(project, report, worked, monkeypatch, capsys):
     lay_out(project, FILES)
     cold = report()

@@ -8,7 +8,6 @@ from pathlib import Path
 from mlmigrate.analysis.modules import Modules
 from mlmigrate.analysis.scopes import statements_in
 from mlmigrate.errors import SourceError
-from mlmigrate.frozen import frozen
 from mlmigrate.packs import syntax_rules
 from mlmigrate.packs.installed import installed_packs, library_names
 from mlmigrate.pipeline.batch_analyser import BatchAnalyser
@@ -17,20 +16,11 @@ from mlmigrate.plans.findings import Change
 from mlmigrate.project.reading import Sources, unconnected
 from mlmigrate.project.requests import Request
 from mlmigrate.ranges import Range
-from mlmigrate.rewrite.edits import NOTHING, PageEdit
+from mlmigrate.rewrite.edits import NOTHING, PageEdit, Substitution
 from mlmigrate.rewrite.imports import Removable
 from mlmigrate.source.doctests import Doctest, doctests_in
 from mlmigrate.source.document import Document
 from mlmigrate.source.syntax import Syntax
-
-
-@frozen
-class _Substitution:
-    old: str
-    new: str
-
-    def __call__(self, text: str) -> str:
-        return text.replace(self.old, self.new)
 
 
 def doctest_changes(
@@ -92,7 +82,7 @@ def _in_docstring(
         text = doctest.with_program(results[program.path].decode()) if made else text
     except (SourceError, SyntaxError) as error:
         obstacle = str(error)
-    edit = PageEdit(file.path, 0, NOTHING, None, _Substitution(doctest.text, text))
+    edit = PageEdit(file.path, 0, NOTHING, None, Substitution(doctest.text, text))
     is_safe = all(finding.confidence == "safe" for finding in made)
     first = doctest.place_of(len(doctest.imports) + 2, 1)
     for change in changes:

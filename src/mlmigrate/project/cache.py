@@ -30,7 +30,7 @@ _PLAIN = {
     "mlmigrate.plans.findings": {"Change", "Finding"},
     "mlmigrate.rewrite.edits": {
         *("AddItem", "Code", "Delete", "Helper", "Hole", "Insert", "NewImport", "Refusal"),
-        *("RemoveItem", "Replace", "Wrap"),
+        *("PageEdit", "RemoveItem", "Replace", "Substitution", "Wrap"),
     },
     "mlmigrate.source.document": {"Document"},
     "mlmigrate.source.parsing": {"OldSyntax"},

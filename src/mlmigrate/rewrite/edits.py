@@ -104,6 +104,17 @@ class PageEdit(Edit):
 
 
 @frozen
+class Substitution:
+    """A function for a `PageEdit` that is plain data, so that the cache can keep it."""
+
+    old: str
+    new: str
+
+    def __call__(self, text: str) -> str:
+        return text.replace(self.old, self.new)
+
+
+@frozen
 class Refusal(Edit):
     """The edit cannot be made here, so its finding becomes manual."""
 
